@@ -1,0 +1,49 @@
+// Scores and differences are in points, from 0 to 100, and intervals are 95%.
+import type { ViewName } from "../conversation/views";
+
+export interface Effect {
+  difference: number;
+  low: number;
+  high: number;
+}
+
+/** The figures are null while no conversation counts. */
+export interface ViewSummary {
+  score: number | null;
+  low: number | null;
+  high: number | null;
+  n: number;
+  errors: number;
+  cut: number;
+  unanswered: number;
+  /** Null with one sample, as is unreliability. */
+  aptitude: number | null;
+  unreliability: number | null;
+}
+
+export interface Summary {
+  views: Partial<Record<ViewName, ViewSummary>>;
+  /** Contamination is cleaned minus sharded, and gap is full minus sharded. Each needs both its views. */
+  effects: { contamination?: Effect; gap?: Effect };
+}
+
+/** One task, or all tasks with one tag. */
+export interface Breakdown {
+  name: string;
+  scores: Partial<Record<ViewName, number>>;
+  /** Cleaned minus sharded; without the cleaned view, full minus sharded. */
+  damage: number | null;
+  errors: number;
+}
+
+export interface Analysis extends Summary {
+  /** One sentence that says what the interval allows. */
+  verdict: string;
+  /** What a reader should know before trusting the figures, a sentence each. */
+  notes: string[];
+  /** Each distinct error message, most frequent first, with one task that met it. */
+  errors: { message: string; count: number; task: string }[];
+  /** Worst damage first. `intent` is the first shard. */
+  tasks: (Breakdown & { intent: string })[];
+  tags: (Breakdown & { tasks: number })[];
+}

@@ -1,0 +1,123 @@
+// Every message between the extension, the worker and the webview, typed once.
+import type { Analysis } from "./analysis/types";
+import type { Access, ModelChoice, Preparation } from "./backends/backend";
+import type { ViewName } from "./conversation/views";
+import type { Fix } from "./failure";
+import type { Manifest, Result, SettingsInput } from "./runs/format";
+import type { Problem } from "./tasks/task";
+
+export type * from "./analysis/types";
+export type { Grade } from "./grading/expect";
+export type { Turn } from "./runs/format";
+export type { Access, Fix, Manifest, ModelChoice, Problem, Result, SettingsInput, ViewName };
+
+/** How a run is carried out. None of it changes the results, so a resumed run may differ in it. */
+export interface Execution {
+  access: Access;
+  /** For the helper model, where it is on another server. */
+  helperUrl?: string;
+  concurrency?: number;
+  /** The run stops, resumably, once its replies add up to this many tokens. */
+  tokenBudget?: number;
+}
+
+export interface Experiment {
+  /** The task file's path. */
+  tasks: string;
+  /** Runs only the task with this id. */
+  only?: string;
+  /** Runs only the first so many tasks. */
+  limit?: number;
+  settings: SettingsInput;
+}
+
+export interface Plan {
+  tasks: number;
+  conversations: number;
+  calls: number;
+}
+
+export type RunProgress =
+  | ({ phase: "preparing" } & Preparation)
+  | { phase: "running"; calls: number; totalCalls: number; tokens: number; secondsLeft: number | null };
+
+export type RunEnding = "finished" | "cancelled" | "budget";
+
+export interface RunStatus {
+  folder: string;
+  manifest: Manifest;
+  /** Running may be in another process. A stopped run has conversations left. */
+  state: "running" | "stopped" | "finished";
+  /** Conversations with a result, errors included. */
+  done: number;
+  total: number;
+  errors: number;
+}
+
+export type Report = RunStatus & Analysis;
+
+export type RunListing =
+  (RunStatus & Pick<Analysis, "effects" | "verdict">) | { folder: string; unreadable: string };
+
+export interface TaskConversations {
+  task: string;
+  system: string | undefined;
+  /** The check, as JSON. */
+  expect: string | undefined;
+  results: Result[];
+}
+
+/** A piece of a reply as it is written. Runs of one task send these. */
+export interface LiveText {
+  task: string;
+  view: ViewName;
+  sample: number;
+  /** From 0. */
+  turn: number;
+  user: string;
+  piece: string;
+}
+
+/** The `data` of a failed request. */
+export interface FailureData {
+  fix?: Fix;
+}
+
+/** The extension asks, and the worker answers. Cancelling a run's request stops the run. */
+export interface Calls {
+  /** `text` is the editor's copy, where it has one. */
+  "tasks/outline"(params: { path: string; text?: string }): {
+    tasks: { id: string; line: number; intent: string; turns: number }[];
+    problems: Problem[];
+  };
+  "tasks/families"(params: null): { name: string; description: string }[];
+  /** Refuses to replace a file unless `overwrite` is set. */
+  "tasks/generate"(params: {
+    family: string;
+    count: number;
+    seed: number;
+    difficulty?: number;
+    out: string;
+    overwrite?: boolean;
+  }): { tasks: number };
+  "models/list"(params: { kind: "hf" | "ollama" | "openai"; access: Access }): ModelChoice[];
+  /** Touches no model, and proposes a new folder under the workspace's `.unlost/runs`. */
+  "runs/plan"(params: { experiment: Experiment; workspace: string }): Plan & { folder: string };
+  "runs/start"(params: { experiment: Experiment; folder: string; execution: Execution }): RunEnding;
+  /** Plays what is missing, and what ended in an error. */
+  "runs/resume"(params: { folder: string; execution: Execution }): RunEnding;
+  /** Newest first. */
+  "runs/list"(params: { workspace: string }): RunListing[];
+  /** Null until the model is ready and the run has its folder. */
+  "runs/report"(params: { folder: string }): Report | null;
+  "runs/conversations"(params: { folder: string; task: string }): TaskConversations;
+}
+
+/** The worker tells the extension. */
+export interface Events {
+  "runs/progress": { folder: string; progress: RunProgress };
+  "runs/text": { folder: string; text: LiveText };
+}
+
+export type Params<Method extends keyof Calls> = Parameters<Calls[Method]>[0];
+export type Answer<Method extends keyof Calls> = ReturnType<Calls[Method]>;
