@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import getPort from "get-port";
 import { downloadModel } from "../../server/backends/embedded/download";
@@ -22,7 +22,7 @@ const manifestOf = (size: Size) =>
   join(models, "manifests/registry.ollama.ai/library", nameOf(size), "latest");
 
 /** Renders a chat as the model's own template does, default system prompt included. */
-const modelfile = (folder: string) => `FROM "${folder}"
+const modelfile = `FROM .
 SYSTEM You are a helpful AI assistant named SmolLM, trained by Hugging Face
 TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
@@ -35,11 +35,17 @@ PARAMETER stop <|im_end|>
 async function importModel(size: Size, url: string) {
   if (existsSync(manifestOf(size))) return;
   const { folder } = await downloadModel(`HuggingFaceTB/SmolLM2-${size}-Instruct`);
-  const file = join(home, "Modelfile");
-  await writeFile(file, modelfile(folder));
-  await execute(await program("ollama"), ["create", nameOf(size), "-q", "q8_0", "-f", file], {
-    OLLAMA_HOST: url,
-  });
+  // Ollama wants plain files, and the hub's cache is made of links.
+  const copy = join(home, "import");
+  const file = join(copy, "Modelfile");
+  try {
+    await cp(folder, copy, { recursive: true, dereference: true });
+    await writeFile(file, modelfile);
+    const args = ["create", nameOf(size), "-q", "q8_0", "-f", file];
+    await execute(await program("ollama"), args, { OLLAMA_HOST: url });
+  } finally {
+    await rm(copy, { recursive: true, force: true });
+  }
 }
 
 /** A real Ollama that shares no port, model or key with the user's own. */
