@@ -1,0 +1,88 @@
+import type { Random } from "../../random";
+import type { Difficulty, Draft, Family } from "./family";
+import type { Field } from "./fields";
+import { orders } from "./orders";
+import { records } from "./records";
+import { say, some } from "./words";
+
+export interface Entry {
+  field: Field;
+  value: string | number;
+}
+
+const kinds = [...orders, ...records];
+
+const levels: Record<Difficulty, { fields: number; inOrder: boolean; asides: number }> = {
+  1: { fields: 2, inOrder: true, asides: 0 },
+  2: { fields: 3, inOrder: true, asides: 0 },
+  3: { fields: 4, inOrder: false, asides: 0 },
+  4: { fields: 5, inOrder: false, asides: 1 },
+  5: { fields: 5, inOrder: false, asides: 3 },
+};
+
+const keyRequests = [
+  "Use the JSON keys #.",
+  "Give me JSON with the keys #.",
+  "Write it as JSON with the keys #.",
+  "I need a JSON object with the keys #.",
+];
+
+// The rule on values settles "a chair" against "chair", and "3 nights" against 3.
+const closings = [
+  "Give the final JSON, each value a single word or number.",
+  "Now write the whole JSON, each value a single word or number.",
+];
+
+/** Each holds a value that would fit a field, and says that it does not belong in the form. */
+const asides = [
+  "Not for the form, but a friend's one said #.",
+  "On an old form I once wrote #, which has nothing to do with this one.",
+  "Someone suggested #, but ignore that.",
+];
+
+export const stated = (random: Random, { field, value }: Entry): string =>
+  say(
+    random,
+    random.chance(0.15) ? [`For ${field.key}, put #.`, `Set ${field.key} to #.`] : field.phrasings,
+    value,
+  );
+
+export const otherValue = (random: Random, { field, value }: Entry): Entry["value"] =>
+  random.pick(field.values.filter((other) => other !== value));
+
+/** A form with its right values, and every part of a task that does not depend on how they are told. */
+export function filledForm(
+  random: Random,
+  fieldCount: number,
+): Omit<Draft, "shards"> & { intent: string; entries: Entry[] } {
+  const { name, intents, fields } = random.pick(kinds);
+  const chosen = some(random, fields, fieldCount);
+  const entries = fields
+    .filter((field) => chosen.includes(field))
+    .map((field) => ({ field, value: random.pick(field.values) }));
+  const keys = entries.map(({ field }) => field.key).join(", ");
+  const intent = `${random.pick(intents)} ${say(random, keyRequests, keys)}`;
+  return {
+    kind: name,
+    intent,
+    entries,
+    system: "You turn requests into one JSON object. Reply with the JSON only.",
+    full: [intent, ...entries.map((entry) => stated(random, entry))].join(" "),
+    closing: random.pick(closings),
+    expect: { json: Object.fromEntries(entries.map(({ field, value }) => [field.key, value])) },
+  };
+}
+
+export const forms: Family = {
+  name: "forms",
+  description: "Fill in a JSON form from facts that arrive one a turn",
+  draft(random, difficulty) {
+    const level = levels[difficulty];
+    const { intent, entries, ...form } = filledForm(random, level.fields);
+    const facts = [
+      ...entries.map((entry) => stated(random, entry)),
+      ...some(random, entries, level.asides).map((entry) => say(random, asides, otherValue(random, entry))),
+    ];
+    return { shards: [intent, ...(level.inOrder ? facts : random.shuffled(facts))], ...form };
+  },
+};
