@@ -1,0 +1,91 @@
+// Turns records of the Lost-in-Conversation benchmark, and of the sets that follow it, into our own.
+import { z } from "zod";
+import { filledText } from "../grading/expect";
+import { isObject, type JsonObject } from "../grading/last-object";
+import type { Finding } from "./problems";
+import { parseRecord } from "./validate";
+
+const mathPrompt =
+  "You solve math word problems. Work the problem out in a few short steps, then end with " +
+  '"The answer is" and the final number.';
+
+/** A key that only records of that kind have, for the sets that leave `task` out. */
+const otherKinds = new Map([
+  ["code", "public_test_cases"],
+  ["database", "reference_sql"],
+  ["actions", "reference_answer"],
+  ["data2text", "table_highlighted_html"],
+  ["summary", "insightid2ref_citations"],
+  ["translation", "document_de"],
+]);
+
+/** Undefined for a task of our own, which may use these words for keys of its own. */
+export function benchmarkKind(record: JsonObject): string | undefined {
+  const { task, shards } = record;
+  const published = "task_id" in record || (Array.isArray(shards) && isObject(shards[0]));
+  if (!published && ("expect" in record || !("question" in record && "answer" in record))) return undefined;
+  for (const [kind, key] of otherKinds) {
+    if (task === kind || (task !== "math" && key in record)) return kind;
+  }
+  return task === "math" || "answer" in record ? "math" : undefined;
+}
+
+const shardSchema = z.preprocess(
+  (shard) =>
+    isObject(shard) ? { place: shard.shard_id, text: shard.shard ?? shard.shard_text } : { text: shard },
+  z
+    .object({ place: z.unknown().optional(), text: z.unknown().optional() })
+    .transform(({ place, text }, context) => {
+      if (typeof text === "string") return { place: Number(place ?? NaN), text };
+      context.addIssue('must be a text, or an object with the text under "shard" or "shard_text".');
+      return z.NEVER;
+    }),
+);
+
+const goldSchema = z
+  .union([z.number(), z.string()], { error: 'must give the right number, as in "#### 42".' })
+  .transform((answer, context) => {
+    if (typeof answer === "number") return answer;
+    const gold = answer.split("####").at(-1)?.trim() ?? "";
+    if (/^-?\$?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?$/.test(gold))
+      return Number(gold.replace(/[$,]/g, ""));
+    context.addIssue('must end with the right number, as in "#### 42".');
+    return z.NEVER;
+  });
+
+const mathSchema = z.looseObject({
+  task: z.unknown().optional(),
+  task_id: z.union([z.string(), z.int()], { error: "must be a text in double quotes." }).nullish(),
+  question: filledText.nullish(),
+  answer: goldSchema,
+  shards: z.array(shardSchema),
+});
+
+/** Our own keys, such as `system` or `closing`, win over what the record would give. */
+export function fromBenchmark(kind: string, record: JsonObject, findings: Finding[]): JsonObject | undefined {
+  if (kind !== "math") {
+    const message = `The benchmark's ${kind} records are not supported: only its math records are. Remove this one.`;
+    findings.push({ severity: "error", path: ["task"], message });
+    return undefined;
+  }
+  const math = parseRecord(mathSchema, record, findings);
+  if (!math) return undefined;
+  const { task_id: id, question, answer, shards, ...own } = math;
+  delete own.task;
+
+  const filled = shards.filter(({ text }, index) => {
+    if (text.trim()) return true;
+    const message = "This shard is blank, and is left out. Write it, or remove it.";
+    findings.push({ severity: "warning", path: ["shards", index], message });
+    return false;
+  });
+  if (filled.every(({ place }) => Number.isFinite(place))) filled.sort((a, b) => a.place - b.place);
+  return {
+    id,
+    system: mathPrompt,
+    shards: filled.map(({ text }) => text),
+    full: question,
+    expect: { number: answer },
+    ...own,
+  };
+}

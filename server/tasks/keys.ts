@@ -1,0 +1,50 @@
+// Notices keys that were meant as others. Unknown keys are kept, so a slip would otherwise drop a check unseen.
+import { distance } from "fastest-levenshtein";
+import { expectSchema } from "../grading/expect";
+import type { JsonObject } from "../grading/last-object";
+import type { Finding } from "./problems";
+import { taskLineSchema } from "./task";
+
+export const taskKeys = Object.keys(taskLineSchema.shape);
+export const checkKeys = Object.keys(expectSchema.shape);
+
+const otherNames = new Map([
+  ...["answer", "assert", "check", "checks", "gold", "target"].map((name) => [name, "expect"] as const),
+  ["turns", "shards"],
+]);
+
+const sortLetters = (word: string): string => Array.from(word).sort().join("");
+
+function resembles(word: string, key: string): boolean {
+  if (key.length <= 2) return word === key;
+  if (key.length <= 5)
+    return distance(word, key) <= 1 || (word.length === key.length && sortLetters(word) === sortLetters(key));
+  return word.startsWith(key) || distance(word, key) <= 2;
+}
+
+export function nearestKey(name: string, keys: string[]): string | undefined {
+  const word = name.trim().toLowerCase();
+  return keys.find((key) => otherNames.get(word) === key || resembles(word, key));
+}
+
+export function strayKeys(record: JsonObject): Finding[] {
+  const unknown = Object.keys(record).filter((name) => !taskKeys.includes(name));
+  return unknown.flatMap((name): Finding[] => {
+    const meant = nearestKey(
+      name,
+      taskKeys.filter((key) => !(key in record)),
+    );
+    const advice = checkKeys.includes(name)
+      ? 'Move it inside "expect".'
+      : meant && `Did you mean "${meant}"?`;
+    if (!advice) return [];
+    return [
+      {
+        severity: "warning",
+        path: [name],
+        onKey: true,
+        message: `${JSON.stringify(name)} has no effect. ${advice}`,
+      },
+    ];
+  });
+}
