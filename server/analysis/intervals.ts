@@ -24,7 +24,8 @@ function interval(tasks: number, average: number, spread: number, [lowest, highe
   const centre = (tasks * average + lowest + highest) / n;
   const squares =
     tasks * (spread + (average - centre) ** 2) + (lowest - centre) ** 2 + (highest - centre) ** 2;
-  const margin = tQuantile(0.975, n - 1) * Math.sqrt(squares / (n - 1) / n);
+  // The pseudo-tasks are no evidence: dividing by n here would let coverage dip to 93%.
+  const margin = tQuantile(0.975, n - 1) * Math.sqrt(squares / (n - 1) / tasks);
   return { low: Math.max(lowest, centre - margin), high: Math.min(highest, centre + margin) };
 }
 

@@ -49,7 +49,7 @@ export function generateTasks({ family, count, seed, difficulty = DEFAULT_DIFFIC
   const tasks: Task[] = [];
   const seen = new Set<string>();
 
-  function draftNew({ draft }: Family) {
+  const draftNew = ({ draft }: Family) => {
     for (let repeats = 0; repeats < MAX_REPEATS; repeats++) {
       const task = draft(random, level);
       const words = task.shards.join("\n");
@@ -60,7 +60,7 @@ export function generateTasks({ family, count, seed, difficulty = DEFAULT_DIFFIC
     throw new Failure(
       `The ${family} family ran out of new tasks after ${tasks.length}. Lower the count or raise the difficulty.`,
     );
-  }
+  };
 
   while (tasks.length < count)
     for (const member of members.slice(0, count - tasks.length)) {

@@ -105,7 +105,7 @@ function shortText(random: Random, difficulty: Difficulty): Draft {
   ]);
   const excludes = rules.flatMap((rule) => rule.excludes ?? []);
   const patterns = rules.flatMap((rule) => rule.pattern ?? []);
-  const shards = [random.pick(intents).replace("#", subject), ...rules.map(({ sentence }) => sentence)];
+  const shards = [say(random, intents, subject), ...rules.map(({ sentence }) => sentence)];
   return {
     kind: "short-text",
     system: "You write short texts that follow every instruction.",

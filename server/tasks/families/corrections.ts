@@ -20,9 +20,7 @@ const levels: Record<Difficulty, Level> = {
 function correctedForm(random: Random, { facts, changes }: Level): Draft {
   const { intent, entries, ...form } = filledForm(random, facts);
   const mistakes = new Map(some(random, entries, changes).map((entry) => [entry, otherValue(random, entry)]));
-  const told = entries.map((entry) =>
-    stated(random, { ...entry, value: mistakes.get(entry) ?? entry.value }),
-  );
+  const told = entries.map((entry) => stated({ ...entry, value: mistakes.get(entry) ?? entry.value }));
   const corrected = [...mistakes].map(([{ field, value }, old]) =>
     random.pick([
       `Actually, make the ${field.key} ${value}, not ${old}.`,

@@ -3,11 +3,13 @@ import type { Difficulty, Draft, Family } from "./family";
 import type { Field } from "./fields";
 import { orders } from "./orders";
 import { records } from "./records";
-import { say, some } from "./words";
+import { fill, say, some } from "./words";
 
 export interface Entry {
   field: Field;
   value: string | number;
+  /** Kept for the one-message form too, so that the two differ in nothing but the turns. */
+  phrasing: string;
 }
 
 const kinds = [...orders, ...records];
@@ -40,12 +42,13 @@ const asides = [
   "Someone suggested #, but ignore that.",
 ];
 
-export const stated = (random: Random, { field, value }: Entry): string =>
-  say(
-    random,
-    random.chance(0.15) ? [`For ${field.key}, put #.`, `Set ${field.key} to #.`] : field.phrasings,
-    value,
-  );
+function entryFor(random: Random, field: Field): Entry {
+  const plain = [`For ${field.key}, put #.`, `Set ${field.key} to #.`];
+  const phrasing = random.pick(random.chance(0.15) ? plain : field.phrasings);
+  return { field, value: random.pick(field.values), phrasing };
+}
+
+export const stated = ({ phrasing, value }: Entry): string => fill(phrasing, value);
 
 export const otherValue = (random: Random, { field, value }: Entry): Entry["value"] =>
   random.pick(field.values.filter((other) => other !== value));
@@ -57,9 +60,7 @@ export function filledForm(
 ): Omit<Draft, "shards"> & { intent: string; entries: Entry[] } {
   const { name, intents, fields } = random.pick(kinds);
   const chosen = some(random, fields, fieldCount);
-  const entries = fields
-    .filter((field) => chosen.includes(field))
-    .map((field) => ({ field, value: random.pick(field.values) }));
+  const entries = fields.filter((field) => chosen.includes(field)).map((field) => entryFor(random, field));
   const keys = entries.map(({ field }) => field.key).join(", ");
   const intent = `${random.pick(intents)} ${say(random, keyRequests, keys)}`;
   return {
@@ -67,7 +68,7 @@ export function filledForm(
     intent,
     entries,
     system: "You turn requests into one JSON object. Reply with the JSON only.",
-    full: [intent, ...entries.map((entry) => stated(random, entry))].join(" "),
+    full: [intent, ...entries.map(stated)].join(" "),
     closing: random.pick(closings),
     expect: { json: Object.fromEntries(entries.map(({ field, value }) => [field.key, value])) },
   };
@@ -80,7 +81,7 @@ export const forms: Family = {
     const level = levels[difficulty];
     const { intent, entries, ...form } = filledForm(random, level.fields);
     const facts = [
-      ...entries.map((entry) => stated(random, entry)),
+      ...entries.map(stated),
       ...some(random, entries, level.asides).map((entry) => say(random, asides, otherValue(random, entry))),
     ];
     return { shards: [intent, ...(level.inOrder ? facts : random.shuffled(facts))], ...form };

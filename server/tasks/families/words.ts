@@ -18,12 +18,12 @@ export const languages = words(
   "Spanish French German Italian Japanese Korean Portuguese Arabic Hindi Dutch Swedish Greek Turkish",
 );
 
-/** One of the phrasings, with the value in place of `#`. "a #" becomes "an" before a vowel. */
+/** Puts the value in place of `#`. "a #" becomes "an" before a vowel. */
+export const fill = (phrasing: string, value: string | number): string =>
+  phrasing.replace(/\b([Aa]) #/, /^[aeio]/i.test(String(value)) ? "$1n #" : "$&").replace("#", String(value));
+
 export const say = (random: Random, phrasings: readonly string[], value: string | number): string =>
-  random
-    .pick(phrasings)
-    .replace(/\b([Aa]) #/, /^[aeio]/i.test(String(value)) ? "$1n #" : "$&")
-    .replace("#", String(value));
+  fill(random.pick(phrasings), value);
 
 export const some = <T>(random: Random, items: readonly T[], count: number): T[] =>
   random.shuffled(items).slice(0, count);
