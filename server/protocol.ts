@@ -121,3 +121,39 @@ export interface Events {
 
 export type Params<Method extends keyof Calls> = Parameters<Calls[Method]>[0];
 export type Answer<Method extends keyof Calls> = ReturnType<Calls[Method]>;
+
+/** One turn of a conversation that is still being written. */
+export type LiveTurn = Omit<LiveText, "piece"> & { reply: string };
+
+/** A button that mends a failure. */
+export type Remedy = Fix | "get-ollama";
+
+/** What this window is doing to a run, or how that ended. */
+export type Activity =
+  | ({ state: "working" } & Preparation)
+  | { state: RunEnding }
+  | { state: "failed"; message: string; remedies: { remedy: Remedy; label: string }[] };
+
+/** A run as its report shows it. `report` is null while the model is getting ready. */
+export interface ShownRun {
+  folder: string;
+  source: string;
+  model: string;
+  /** The task's id, in a run of one task. */
+  only?: string;
+  report: Report | null;
+}
+
+/** The extension tells the report's webview. */
+export type ToReport =
+  | { type: "run"; run: ShownRun }
+  | { type: "activity"; activity: Activity | undefined }
+  | { type: "conversations"; conversations: TaskConversations }
+  /** Each turn replaces what was sent for it before. */
+  | { type: "live"; turns: LiveTurn[] };
+
+/** The report's webview tells the extension. `show` comes each time the page loads or changes task. */
+export type FromReport =
+  | { type: "show"; task: string | undefined }
+  | { type: "stop" | "resume" | "log" }
+  | { type: "mend"; remedy: Remedy };

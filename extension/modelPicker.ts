@@ -1,0 +1,107 @@
+import * as vscode from "vscode";
+import { failed } from "./failures";
+import { askUrl, type Servers, urlOf } from "./servers";
+import { remember, setting } from "./settings";
+import { shortModel } from "./wording";
+import type { Worker } from "./worker";
+
+const kinds = ["hf", "ollama", "openai"] as const;
+type Kind = (typeof kinds)[number];
+
+const headings: Record<Kind, string> = {
+  hf: "Built-in engine",
+  ollama: "Ollama",
+  openai: "OpenAI-compatible server",
+};
+
+interface Item extends vscode.QuickPickItem {
+  model?: string;
+  /** Changes a setting, after which the picker opens again. */
+  configure?: () => Promise<boolean>;
+}
+
+/** Answers whether a model was chosen. The choice becomes the `unlost.model` setting. */
+export async function pickModel(worker: Worker, servers: Servers): Promise<boolean> {
+  const item = await show((kind) => itemsOf(kind, worker, servers));
+  if (item?.configure) {
+    await item.configure();
+    return pickModel(worker, servers);
+  }
+  if (item?.model) await remember("model", item.model);
+  return item?.model !== undefined;
+}
+
+export function modelStatus(): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("model", vscode.StatusBarAlignment.Right, 100);
+  item.name = "Unlost Model";
+  item.command = "unlost.chooseModel";
+  const update = () => {
+    item.text = `$(comment-discussion) ${shortModel(setting("model"))}`;
+    item.tooltip = `Unlost tests ${setting("model")}. Click to choose another model.`;
+  };
+  update();
+  item.show();
+  return vscode.Disposable.from(item, vscode.workspace.onDidChangeConfiguration(update));
+}
+
+async function itemsOf(kind: Kind, worker: Worker, servers: Servers): Promise<Item[]> {
+  const server = kind === "hf" ? undefined : kind;
+  const address = (label: string, detail?: string): Item[] =>
+    server ? [{ label, description: urlOf(server), detail, configure: () => askUrl(server) }] : [];
+  if (kind === "openai" && !urlOf(kind)) return address("$(plug) Connect a server…");
+  try {
+    const choices = await worker.call("models/list", { kind, access: await servers.access(server) });
+    const models = choices.map(({ model, detail }) => ({
+      model,
+      label: model,
+      description: model === setting("model") ? `$(check) ${detail}` : detail,
+    }));
+    return [
+      ...models,
+      ...address("$(plug) Change address…", models.length ? undefined : "It has no models yet."),
+    ];
+  } catch (error) {
+    const { message, remedies } = failed(error);
+    return server && remedies.some(({ remedy }) => remedy === "set-key")
+      ? [{ label: "$(key) Set API key…", detail: message, configure: () => servers.askKey(server) }]
+      : address("$(debug-disconnect) Not reachable: change address…", message);
+  }
+}
+
+/** Each server's models appear as it answers, so that a slow one holds nothing up. */
+function show(load: (kind: Kind) => Promise<Item[]>): Promise<Item | undefined> {
+  const picker = vscode.window.createQuickPick<Item>();
+  picker.title = "Model to test";
+  picker.placeholder = "Choose one, or type hf:OWNER/REPO, ollama:NAME or openai:NAME";
+  const loaded = new Map<Kind, Item[]>();
+
+  const render = () => {
+    const listed = kinds.flatMap((kind): Item[] => {
+      const items = loaded.get(kind);
+      return items ? [{ label: headings[kind], kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
+    });
+    const typed = picker.value.trim();
+    const isNew =
+      /^(hf|ollama|openai):./.test(typed) && !listed.some(({ model }) => model?.startsWith(typed));
+    picker.items = isNew ? [{ label: typed, description: "as typed", model: typed }, ...listed] : listed;
+    picker.busy = loaded.size < kinds.length;
+  };
+  picker.onDidChangeValue(render);
+  render();
+  picker.show();
+
+  for (const kind of kinds) {
+    void load(kind).then((items) => {
+      const active = picker.activeItems;
+      loaded.set(kind, items);
+      render();
+      if (active.length > 0) picker.activeItems = active;
+    });
+  }
+  return new Promise<Item | undefined>((resolve) => {
+    picker.onDidAccept(() => resolve(picker.selectedItems[0]));
+    picker.onDidHide(() => resolve(undefined));
+  }).finally(() => {
+    picker.dispose();
+  });
+}

@@ -1,0 +1,109 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import type { RunListing } from "../server/protocol";
+import { failed } from "./failures";
+import { POLL_MS } from "./reportPanel";
+import type { Runner } from "./runner";
+import { throttled } from "./throttle";
+import { count, shortModel } from "./wording";
+import type { Worker } from "./worker";
+
+type Readable = Exclude<RunListing, { unreadable: string }>;
+
+/** The Runs view. It lists folders, so runs from the command line appear too. */
+export class RunTree implements vscode.TreeDataProvider<RunListing>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly view = vscode.window.createTreeView("unlost.runs", { treeDataProvider: this });
+  private runs: RunListing[] = [];
+  private poll: NodeJS.Timeout | undefined;
+  readonly refresh = throttled(1000, () => this.load());
+
+  constructor(
+    private readonly worker: Worker,
+    private readonly runner: Runner,
+  ) {
+    this.view.onDidChangeVisibility(this.refresh);
+    runner.onDidChange(this.refresh);
+    this.refresh();
+  }
+
+  getChildren(): RunListing[] {
+    return this.runs;
+  }
+
+  getTreeItem(run: RunListing): vscode.TreeItem {
+    const item = "unreadable" in run ? unreadableItem(run) : this.readableItem(run);
+    item.id = run.folder;
+    item.command = { command: "unlost.openRun", title: "Open Report", arguments: [{ folder: run.folder }] };
+    return item;
+  }
+
+  dispose(): void {
+    clearTimeout(this.poll);
+    this.view.dispose();
+  }
+
+  private async load(): Promise<void> {
+    clearTimeout(this.poll);
+    if (!this.view.visible) return;
+    try {
+      const lists = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) =>
+        this.worker.call("runs/list", { workspace: uri.fsPath }),
+      );
+      this.runs = (await Promise.all(lists)).flat();
+      this.view.message = undefined;
+    } catch (error) {
+      this.view.message = failed(error).message;
+    }
+    this.changed.fire(undefined);
+    if (this.runs.some((run) => "state" in run && run.state === "running")) {
+      this.poll = setTimeout(this.refresh, POLL_MS);
+    }
+  }
+
+  private readableItem(run: Readable): vscode.TreeItem {
+    const { source, settings, created, taskCount } = run.manifest;
+    const state = this.stateOf(run);
+    const item = new vscode.TreeItem(source.replace(/\.tasks\.jsonl$/, ""));
+    item.contextValue = state;
+    item.iconPath = icons[state];
+    item.description = [...headline(run), count(taskCount, "task"), shortModel(settings.model)].join(" · ");
+    item.tooltip = [run.verdict, settings.model, new Date(created).toLocaleString()].join("\n");
+    return item;
+  }
+
+  private stateOf({ folder, state, errors }: Readable): keyof typeof icons {
+    if (this.runner.working(folder)) return "running";
+    if (state === "running") return "elsewhere";
+    return state === "finished" && errors > 0 ? "errors" : state;
+  }
+}
+
+const warning = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
+const icons = {
+  running: new vscode.ThemeIcon("sync~spin"),
+  elsewhere: new vscode.ThemeIcon("sync~spin"),
+  stopped: new vscode.ThemeIcon("debug-pause"),
+  errors: warning,
+  finished: new vscode.ThemeIcon("graph"),
+};
+
+function headline({ state, done, total, errors, effects }: Readable): string[] {
+  const percent = `${Math.floor((100 * done) / total)}%`;
+  if (state !== "finished") return [state === "running" ? percent : `stopped at ${percent}`];
+  const lost = effects.contamination && Math.round(effects.contamination.difference);
+  return [
+    ...(lost === undefined ? [] : [`${count(Math.abs(lost), "point")} ${lost < 0 ? "gained" : "lost"}`]),
+    ...(errors > 0 ? [count(errors, "error")] : []),
+  ];
+}
+
+function unreadableItem({ folder, unreadable }: Exclude<RunListing, Readable>): vscode.TreeItem {
+  const item = new vscode.TreeItem(basename(folder));
+  item.contextValue = "unreadable";
+  item.iconPath = warning;
+  item.description = "cannot be read";
+  item.tooltip = unreadable;
+  return item;
+}

@@ -1,0 +1,26 @@
+import * as vscode from "vscode";
+import type { Target } from "./runSetup";
+import { count } from "./wording";
+import type { Worker } from "./worker";
+
+export const taskLenses = (worker: Worker): vscode.CodeLensProvider => ({
+  async provideCodeLenses(document, token) {
+    const file = document.uri;
+    const { tasks } = await worker.call(
+      "tasks/outline",
+      { path: file.fsPath, text: document.getText() },
+      token,
+    );
+    const each = tasks.map(({ id, line }) => lens(line, "$(play) Run this task", { file, task: id }));
+    return tasks.length > 1
+      ? [lens(1, `$(run-all) Run all ${count(tasks.length, "task")}`, { file }), ...each]
+      : each;
+  },
+});
+
+const lens = (line: number, title: string, target: Target) =>
+  new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), {
+    title,
+    command: "unlost.run",
+    arguments: [target],
+  });

@@ -1,0 +1,45 @@
+import * as vscode from "vscode";
+import { LanguageClient, TransportKind } from "vscode-languageclient/node";
+import type { Answer, Calls, Events, Params } from "../server/protocol";
+
+export const TASK_FILES = "**/*.tasks.jsonl";
+export const taskDocuments = [{ scheme: "file", pattern: TASK_FILES }];
+
+// The client would send an undefined token as a second parameter.
+const neverCancelled = new vscode.CancellationTokenSource().token;
+
+/** The process that holds all logic, behind the protocol's types. */
+export class Worker {
+  readonly log = vscode.window.createOutputChannel("Unlost", { log: true });
+  private readonly client: LanguageClient;
+
+  constructor(context: vscode.ExtensionContext) {
+    const run = { module: context.asAbsolutePath("dist/worker.js"), transport: TransportKind.ipc };
+    this.client = new LanguageClient(
+      "unlost",
+      "Unlost",
+      { run, debug: { ...run, options: { execArgv: ["--inspect=127.0.0.1:6009"] } } },
+      { documentSelector: taskDocuments, outputChannel: this.log },
+    );
+  }
+
+  start(): Promise<void> {
+    return this.client.start();
+  }
+
+  stop(): Promise<void> {
+    return this.client.stop();
+  }
+
+  call<Method extends keyof Calls>(
+    method: Method,
+    params: Params<Method>,
+    token = neverCancelled,
+  ): Promise<Answer<Method>> {
+    return this.client.sendRequest(method, params, token);
+  }
+
+  on<Name extends keyof Events>(name: Name, listener: (event: Events[Name]) => void): vscode.Disposable {
+    return this.client.onNotification(name, listener);
+  }
+}

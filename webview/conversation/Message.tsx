@@ -1,0 +1,36 @@
+import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
+import { renderMarkdown } from "./markdown";
+
+interface Props {
+  speaker: "system" | "user" | "assistant";
+  label: string;
+  text: string;
+  markdown?: boolean;
+  reasoning?: string;
+  /** More text is on its way. */
+  writing?: boolean;
+  /** Shown under the text. */
+  children?: ComponentChildren;
+}
+
+export function Message({ speaker, label, text, markdown, reasoning, writing, children }: Props) {
+  const html = useMemo(() => (markdown ? renderMarkdown(text) : undefined), [text, markdown]);
+  return (
+    <article class={`message ${speaker}`} aria-label={label} aria-busy={writing}>
+      <div class="speaker">{label}</div>
+      {reasoning && (
+        <details class="muted">
+          <summary>Reasoning</summary>
+          <div class="plain">{reasoning}</div>
+        </details>
+      )}
+      {html ? (
+        <div class="text markdown" dangerouslySetInnerHTML={{ __html: html }} />
+      ) : (
+        <div class="text plain">{text || (!writing && <em class="muted">Empty</em>)}</div>
+      )}
+      {children}
+    </article>
+  );
+}

@@ -1,0 +1,98 @@
+import { useMemo } from "preact/hooks";
+import type { Breakdown, Report, ViewName } from "../../server/protocol";
+import { count, points } from "../format";
+import { useStored } from "../host";
+import { type Column, VirtualTable } from "../VirtualTable";
+import { views } from "./views";
+
+export function Tasks({ report, onOpen }: { report: Report; onOpen: (task: string) => void }) {
+  const [filter, setFilter] = useStored("filter", "");
+  const rows = useMemo(() => {
+    const wanted = filter.trim().toLowerCase();
+    return report.tasks.filter(({ name, intent }) => `${name} ${intent}`.toLowerCase().includes(wanted));
+  }, [report.tasks, filter]);
+  const played = report.manifest.settings.views;
+  const baseline = played.includes("cleaned") ? "cleaned" : "full";
+  return (
+    <section>
+      <div class="heading">
+        <h2>Tasks</h2>
+        <span class="muted">
+          Worst first. Damage is {baseline} minus contaminated. Open a task to read its conversations.
+        </span>
+        <input
+          class="actions"
+          type="search"
+          aria-label="Filter tasks"
+          placeholder={`Filter ${count(report.tasks.length, "task")}`}
+          value={filter}
+          onInput={({ currentTarget }) => setFilter(currentTarget.value)}
+        />
+      </div>
+      <VirtualTable
+        label="Tasks"
+        rows={rows}
+        columns={columns<Report["tasks"][number]>("Task", played, ({ intent }) => intent)}
+        onOpen={({ name }) => onOpen(name)}
+      />
+      {rows.length === 0 && filter && <p class="muted">No task's id or first turn contains that.</p>}
+    </section>
+  );
+}
+
+export function Tags({ report }: { report: Report }) {
+  return (
+    <section>
+      <div class="heading">
+        <h2>Tags</h2>
+        <span class="muted">The same figures for each group of tasks.</span>
+      </div>
+      <VirtualTable
+        label="Tags"
+        rows={report.tags}
+        columns={columns<Report["tags"][number]>("Tag", report.manifest.settings.views, ({ tasks }) =>
+          count(tasks, "task"),
+        )}
+      />
+    </section>
+  );
+}
+
+function columns<Row extends Breakdown>(
+  title: string,
+  played: ViewName[],
+  about: (row: Row) => string,
+): Column<Row>[] {
+  return [
+    {
+      title,
+      class: "name",
+      cell: (row) => (
+        <span title={about(row)}>
+          <span class="id">{row.name}</span>
+          {row.errors > 0 && <span class="mark error">{count(row.errors, "error")}</span>}
+          <span class="muted">{about(row)}</span>
+        </span>
+      ),
+    },
+    ...played.map((view) => ({
+      title: views[view].title,
+      hint: views[view].meaning,
+      class: `number score ${view}`,
+      cell: ({ scores }: Row) => points(scores[view]),
+    })),
+    { title: "Damage", class: "number damage", cell: ({ damage }) => <Damage damage={damage} /> },
+  ];
+}
+
+function Damage({ damage }: Pick<Breakdown, "damage">) {
+  const size = damage ?? 0;
+  return (
+    <>
+      <span class="meter">
+        <span class={size < 0 ? "gain" : "loss"} style={{ width: `${Math.abs(size)}%` }} />
+      </span>
+      <strong>{points(damage)}</strong>
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import { useMemo } from "preact/hooks";
+import type { Manifest, Report } from "../../server/protocol";
+import { whole } from "../format";
+import { useStoredScroll } from "../host";
+import { Tags, Tasks } from "./Breakdowns";
+import { Effects } from "./Effects";
+import { Scores, ViewDetails } from "./Scores";
+
+export function Overview({ report, onOpen }: { report: Report; onOpen: (task: string) => void }) {
+  useStoredScroll("overview scroll");
+  // Progress arrives many times between two reports, and need not redraw them.
+  return useMemo(
+    () => (
+      <>
+        <p class="verdict">{report.verdict}</p>
+        {report.notes.length > 0 && (
+          <ul class="notes" aria-label="Notes">
+            {report.notes.map((note) => (
+              <li key={note}>{note}</li>
+            ))}
+          </ul>
+        )}
+        <div class="cards">
+          <Effects effects={report.effects} />
+          <Scores report={report} />
+        </div>
+        {report.errors.length > 0 && <Errors errors={report.errors} onOpen={onOpen} />}
+        <Tasks report={report} onOpen={onOpen} />
+        <ViewDetails report={report} />
+        {report.tags.length > 0 && <Tags report={report} />}
+        <Provenance manifest={report.manifest} />
+      </>
+    ),
+    [report],
+  );
+}
+
+const SHOWN_ERRORS = 10;
+
+function Errors({ errors, onOpen }: { errors: Report["errors"]; onOpen: (task: string) => void }) {
+  return (
+    <section aria-label="Errors">
+      <h2>Errors</h2>
+      <ul class="errors">
+        {errors.slice(0, SHOWN_ERRORS).map(({ message, count, task }) => (
+          <li key={message}>
+            <strong>{whole(count)} ×</strong> {message}{" "}
+            <button class="link" onClick={() => onOpen(task)}>
+              See {task}
+            </button>
+          </li>
+        ))}
+      </ul>
+      {errors.length > SHOWN_ERRORS && (
+        <p class="muted">And {whole(errors.length - SHOWN_ERRORS)} rarer ones.</p>
+      )}
+    </section>
+  );
+}
+
+function Provenance({ manifest: { created, model, settings } }: { manifest: Manifest }) {
+  const facts = [
+    new Date(created).toLocaleString(),
+    model.server,
+    `temperature ${settings.temperature}`,
+    `top-k ${settings.topK}`,
+    `top-p ${settings.topP}`,
+    `replies up to ${whole(settings.maxTokens)} tokens`,
+    `seed ${settings.seed}`,
+  ];
+  return <footer class="muted">{facts.join(" · ")}</footer>;
+}

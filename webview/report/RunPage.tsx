@@ -1,0 +1,62 @@
+import { useEffect } from "preact/hooks";
+import type { ShownRun } from "../../server/protocol";
+import { count } from "../format";
+import { store, useStored } from "../host";
+import { Overview } from "./Overview";
+import { RunBanner } from "./RunBanner";
+import { SideBySide } from "./SideBySide";
+import { TaskNavigation } from "./TaskNavigation";
+import { send, useRun } from "./useRun";
+
+export function RunPage() {
+  const { run, activity, conversations, live } = useRun();
+  // Undefined until the user chooses, and false for the overview.
+  const [chosen, setChosen] = useStored<string | false | undefined>("task", undefined);
+  const task = chosen === false ? undefined : (chosen ?? run?.only);
+  useEffect(() => send({ type: "show", task }), [task]);
+  if (!run) return null;
+
+  function open(name: string | false) {
+    store("task scroll", 0);
+    store("sample", undefined);
+    setChosen(name);
+  }
+
+  const { report } = run;
+  const loaded = conversations?.task === task ? conversations : undefined;
+  return (
+    <>
+      {report && task !== undefined ? (
+        <TaskNavigation report={report} task={task} onOpen={open} />
+      ) : (
+        <Heading run={run} />
+      )}
+      <RunBanner report={report} activity={activity} />
+      {report && task === undefined && <Overview report={report} onOpen={open} />}
+      {report && loaded && (
+        <SideBySide
+          key={task}
+          settings={report.manifest.settings}
+          conversations={loaded}
+          live={Object.values(live)}
+          playing={activity?.state === "working"}
+        />
+      )}
+    </>
+  );
+}
+
+function Heading({ run: { source, model, report } }: { run: ShownRun }) {
+  const facts = report
+    ? [
+        model,
+        `${count(report.manifest.taskCount, "task")} × ${count(report.manifest.settings.samples, "sample")}`,
+      ]
+    : [model];
+  return (
+    <header class="heading">
+      <h1>{source}</h1>
+      <span class="muted">{facts.join(" · ")}</span>
+    </header>
+  );
+}

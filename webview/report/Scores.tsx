@@ -1,0 +1,108 @@
+import type { Report, ViewSummary } from "../../server/protocol";
+import { IntervalChart } from "../charts/IntervalChart";
+import { points, range, whole } from "../format";
+import { views } from "./views";
+import { ViewTitle } from "./ViewTitle";
+
+const summariesOf = (report: Report) =>
+  report.manifest.settings.views.flatMap((view) => {
+    const summary = report.views[view];
+    return summary ? [{ view, ...summary }] : [];
+  });
+
+export function Scores({ report }: { report: Report }) {
+  const summaries = summariesOf(report);
+  const intervals = summaries.flatMap(({ view, score, low, high }) =>
+    score === null || low === null || high === null
+      ? []
+      : [{ label: views[view].title, color: views[view].color, value: score, low, high }],
+  );
+  if (intervals.length === 0) return null;
+  return (
+    <section class="card" aria-label="Scores">
+      <h2>Scores</h2>
+      <IntervalChart intervals={intervals} axis="Points, where 100 is always right" />
+      <dl class="legend">
+        {summaries.map(({ view, score }) => (
+          <div key={view}>
+            <dt>
+              <ViewTitle view={view} />
+              <strong>{points(score)}</strong>
+            </dt>
+            <dd class="muted">{views[view].meaning}</dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}
+
+const measures: { title: string; meaning: string; value: (summary: ViewSummary) => string }[] = [
+  { title: "Score", meaning: "The mean grade of the last reply.", value: ({ score }) => points(score) },
+  {
+    title: "95% interval",
+    meaning: "The scores that the data allow.",
+    value: ({ low, high }) => range(low, high),
+  },
+  {
+    title: "Aptitude",
+    meaning: "The score on a good try: the 90th percentile of a task's samples. Needs two samples or more.",
+    value: ({ aptitude }) => points(aptitude),
+  },
+  {
+    title: "Unreliability",
+    meaning: "How far a bad try falls below a good one (90th minus 10th percentile). Lower is better.",
+    value: ({ unreliability }) => points(unreliability),
+  },
+  { title: "Graded", meaning: "Conversations that count towards the score.", value: ({ n }) => whole(n) },
+  {
+    title: "Cut",
+    meaning: "A reply hit the token limit, and was graded as it stood.",
+    value: ({ cut }) => whole(cut),
+  },
+  {
+    title: "No answer",
+    meaning: "The last reply held no answer to check.",
+    value: ({ unanswered }) => whole(unanswered),
+  },
+  {
+    title: "Errors",
+    meaning: "The request failed. It is left out, with its partners in the other views.",
+    value: ({ errors }) => whole(errors),
+  },
+];
+
+export function ViewDetails({ report }: { report: Report }) {
+  const summaries = summariesOf(report);
+  return (
+    <section class="scrolls">
+      <h2>Views in detail</h2>
+      <table>
+        <thead>
+          <tr>
+            <td />
+            {summaries.map(({ view }) => (
+              <th key={view} scope="col" class="number">
+                <ViewTitle view={view} />
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {measures.map(({ title, meaning, value }) => (
+            <tr key={title}>
+              <th scope="row">
+                <span class="term">{title}</span> <span class="muted">{meaning}</span>
+              </th>
+              {summaries.map((summary) => (
+                <td key={summary.view} class="number">
+                  {value(summary)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}

@@ -1,0 +1,10 @@
+import type { ViewName } from "../../server/protocol";
+import { views } from "./views";
+
+export function ViewTitle({ view }: { view: ViewName }) {
+  return (
+    <span class="view-title" style={{ "--view": `var(${views[view].color})` }}>
+      {views[view].title}
+    </span>
+  );
+}

@@ -1,0 +1,29 @@
+import type { Result, ViewName } from "../../server/protocol";
+
+export type Pair = [left: ViewName, right: ViewName];
+
+/** Contaminated against cleaned, or as near to that as the run's views allow. */
+export function defaultPair(played: ViewName[]): Pair {
+  const order: ViewName[] = ["sharded", "cleaned", "full", "concat", "shuffled"];
+  const [left = "sharded", right = left] = order.filter((view) => played.includes(view));
+  return [left, right];
+}
+
+/** A view's results by sample. */
+export const samplesOf = (results: Result[], view: ViewName): Map<number, Result> =>
+  new Map(results.filter((result) => result.view === view).map((result) => [result.sample, result]));
+
+export const finalGrade = (result: Result | undefined) =>
+  result?.error === undefined ? result?.turns.at(-1)?.grade : undefined;
+
+/** The first sample where the two views differ most, a loss on the left before a gain. Failing that, one with an error. */
+export function mostTelling(left: Map<number, Result>, right: Map<number, Result>): number {
+  const interest = (sample: number): number => {
+    const pair = [left.get(sample), right.get(sample)];
+    const [before, after] = pair.map((result) => finalGrade(result)?.score);
+    if (before === undefined || after === undefined) return pair.some((result) => result?.error) ? 0 : -2;
+    if (after === before) return -1;
+    return after > before ? 1 + after - before : before - after;
+  };
+  return [...left.keys()].sort((a, b) => interest(b) - interest(a) || a - b)[0] ?? 0;
+}
