@@ -1,106 +1,139 @@
 // Decides which number in a reply is its answer. It sees neither the gold nor the user turns, so the same
-// reply gets the same reading in every view. Every look-around is bounded, which keeps the time linear.
-import { type Numeral, numeralsIn, plainMath, spelledNumber } from "./numerals";
+// reply gets the same reading in every view.
+import { type Mention, mentionsIn } from "./mentions";
+import { type Numeral, plainMath, spelledNumber } from "./numerals";
+import { partitionPoint } from "./partition-point";
 
-export interface FinalNumber extends Pick<Numeral, "text" | "value" | "scale"> {
+type Answer = Pick<Numeral, "text" | "value" | "scale">;
+
+export interface FinalNumber extends Answer {
   /** Why this one, for the grade's reason. */
   source: "marked answer" | "bold answer" | "final number";
 }
 
-const reach = 200;
-const before = (text: string, index: number, length = 40): string =>
-  text.slice(Math.max(0, index - length), index);
-const after = (text: string, index: number, length = 40): string => text.slice(index, index + length);
+interface Reply {
+  text: string;
+  /** In order. */
+  mentions: Mention[];
+  lastResult: Mention | undefined;
+}
 
-/** "Step 3", or the "3." that opens a line of a list. */
-function isLabel(text: string, { start, end }: Numeral): boolean {
-  const left = before(text, start);
-  const right = after(text, end);
-  return (
-    /\b(?:step|part|case|option|equation|scenario|method)\s#?$/i.test(left) ||
-    /^(?:st|nd|rd|th)\b/.test(right) ||
-    (/(?:^|\n)[ \t#*(]*$/.test(left) && /^[.)]\**[ \t]+\S/.test(right) && end - start <= 2)
+/** The working goes on after it, to another result. */
+const isOvertaken = ({ lastResult }: Reply, { start, value }: Mention): boolean =>
+  lastResult !== undefined && lastResult.start > start && lastResult.value !== value;
+
+function between({ mentions }: Reply, start: number, end: number): Mention[] {
+  return mentions.slice(
+    partitionPoint(mentions, (mention) => mention.start < start),
+    partitionPoint(mentions, (mention) => mention.start < end),
   );
 }
 
-/** A number that sets the scene, as the 4 does in "3360 points over 4 years". */
-function isCircumstance(text: string, { start, end }: Numeral): boolean {
-  return (
-    /\b(?:in|over|after|for|per|every|each|during|within|across|among|between|out of|all|from|on|at|with|first|last|next|those|these|the) \p{Sc}?$/iu.test(
-      before(text, start),
-    ) || /^-[a-z]/i.test(after(text, end))
+function preferring(mentions: Mention[], isPreferred: (mention: Mention) => boolean): Mention[] {
+  const preferred = mentions.filter(isPreferred);
+  return preferred.length > 0 ? preferred : mentions;
+}
+
+/** The number that one statement is about: the result of its calculation, or else its newest number. */
+function mainNumber(statement: Mention[]): Mention | undefined {
+  const outside = preferring(statement, ({ isAside }) => !isAside);
+  const fromResult = outside.slice(
+    Math.max(
+      0,
+      outside.findLastIndex(({ isResult }) => isResult),
+    ),
   );
-}
-
-/** What one statement gives as its result: the end of its calculation, or else its main number. */
-function candidatesIn(statement: string): Numeral[] {
-  const equals = Math.max(statement.lastIndexOf("="), statement.lastIndexOf("≈"));
-  const numerals = numeralsIn(statement).filter((numeral) => !isLabel(statement, numeral));
-  const results = numerals.filter(({ start }) => start > equals);
-  const main = (results.length > 0 ? results : numerals).filter(
-    (numeral) => !isCircumstance(statement, numeral),
+  const candidates = preferring(fromResult, ({ isSetting, isOperand }) => !isSetting && !isOperand);
+  return candidates.reduce(
+    (best, mention) => (best && best.arrival > mention.arrival ? best : mention),
+    candidates.at(0),
   );
-  return main.length > 0 ? main : results.length > 0 ? results : numerals;
-}
-
-const sentenceEnd = /\n|(?<=[.!?])(?<!^[ \t#*]{0,9}\d{1,2}\.)\s/m;
-
-/** A remark in brackets explains a result that stands outside them. */
-function withoutAsides(statement: string): string {
-  const outside = statement.replace(/(?<!\\)\([^()]{0,200}\)/g, " ");
-  return candidatesIn(outside).length > 0 ? outside : statement;
-}
-
-const marks =
-  /\\(?:boxed|fbox)\s?\{|####(?=[ \t]*[-\p{Sc}]{0,2}[\d.])|\banswer\b(?: to [^\n.:]{1,60}?)?\**(?: (?:is|would be|will be|should be)\b:?|"?\s?[:=])/giu;
-
-function markedAnswer(text: string): Omit<FinalNumber, "source"> | undefined {
-  for (const { 0: mark, index } of Array.from(text.matchAll(marks)).reverse()) {
-    const following = after(text, index + mark.length, reach).replace(/^(?:[\s*:]|\\\[|\$\$)+/, "");
-    const [statement = ""] = following.split(mark.startsWith("\\") ? /\}(?!\s?[-\d$])|\n/ : sentenceEnd, 1);
-    if (/^not\b/i.test(statement)) continue;
-    // Four hashes also open a Markdown heading.
-    if (mark === "####" && !/^\S+(?: [a-z]+){0,2}\s*$/.test(statement.replace(/.*= /, ""))) continue;
-    const [claim = ""] = withoutAsides(statement).split(/\b(?:because|since|as|not|which)\b/, 1);
-    const answer = spelledAnswer(claim) ?? candidatesIn(claim)[0];
-    if (answer) return answer;
-  }
-  return undefined;
 }
 
 /** Only where the words stand alone: "the answer is one of these" gives no number. */
-function spelledAnswer(statement: string): Omit<FinalNumber, "source"> | undefined {
+function spelledAnswer(statement: string): Answer | undefined {
   const number = spelledNumber(statement);
   return number && /^(?: [a-z]+)?[\s*.!,]*$/i.test(statement.slice(number.text.length)) ? number : undefined;
 }
 
-/** Bold that is a heading, or that more arithmetic follows, is not the answer. */
-function boldAnswer(text: string): Numeral | undefined {
-  for (const { 0: span, 1: inside = "", index } of Array.from(
-    text.matchAll(/\*\*([^*\n]{1,200})\*\*/g),
-  ).reverse()) {
+const marks = new RegExp(
+  [
+    String.raw`(?<box>\\(?:boxed|fbox) ?\{)`,
+    // Four hashes also open a Markdown heading, which has more than a number and its unit.
+    String.raw`(?<hashes>####(?=[ *]{0,4}[-\p{Sc}]{0,2}[\d.,/]{0,30}\d(?:%|\.|(?: [a-z]{1,20}){0,2})[ *\r]{0,4}$))`,
+    String.raw`\banswer(?: to [^\n.:]{1,60}?)?\*{0,2} (?:is|would be|will be|should be|remains)\b`,
+    String.raw`\banswer[*"]{0,2} ?[:=]`,
+  ].join("|"),
+  "gimu",
+);
+const sentenceEnd = /\n|(?<=[.!?])\s/;
+const markReach = 200;
+
+function boxLength(text: string): number {
+  let depth = 1;
+  for (let index = 0; index < text.length; index++) {
+    if (text[index] === "{") depth++;
+    else if (text[index] === "}" && --depth === 0) return index;
+  }
+  return text.length;
+}
+
+function markedAnswer(reply: Reply): Answer | undefined {
+  for (const { 0: mark, index, groups } of Array.from(reply.text.matchAll(marks)).reverse()) {
+    const following = reply.text.slice(index + mark.length, index + mark.length + markReach);
+    const rest = following.replace(/^(?:[\s*:]|\\[[(]|\$\$)+/, "");
+    const start = index + mark.length + following.length - rest.length;
+    const [statement = ""] = groups?.box ? [rest.slice(0, boxLength(rest))] : rest.split(sentenceEnd, 1);
+    const [claim = ""] = statement.split(/\b(?:because|since|not|which)\b/, 1);
+    const mentions = between(reply, start, start + claim.length);
+    const [first] = mentions;
+    if (first && first.start - start <= 1 && !/^[^,(]*=/.test(claim)) return first;
+    const main = mainNumber(mentions);
+    if (main && (groups?.box || !isOvertaken(reply, main))) return main;
+    const spelled = spelledAnswer(claim);
+    if (spelled) return spelled;
+  }
+  return undefined;
+}
+
+/** Bold that is a heading, or that another result follows, is not the answer. */
+function boldAnswer(reply: Reply): Answer | undefined {
+  const { text } = reply;
+  for (const { 0: span, index } of Array.from(text.matchAll(/\*\*[^*\n]{1,200}\*\*/g)).reverse()) {
     const end = index + span.length;
-    const answer = candidatesIn(withoutAsides(inside)).at(-1);
-    if (!answer || inside.endsWith(":") || text[end] === ":") continue;
-    return /=\s?\W{0,3}\d/.test(text.slice(end)) ? undefined : answer;
+    const answer = mainNumber(between(reply, index, end));
+    if (!answer || span.endsWith(":**") || text[end] === ":") continue;
+    return isOvertaken(reply, answer) ? undefined : answer;
   }
   return undefined;
 }
 
-function lastStated(text: string): Numeral | undefined {
-  for (const sentence of text.split(sentenceEnd).reverse()) {
-    const answer = candidatesIn(withoutAsides(sentence)).at(-1);
-    if (answer) return answer;
+const turnsToUser = /\?[\s*]*$|\b(?:let me know|tell me|feel free)\b/i;
+
+/** From the last sentence that states a number. A question or an offer of help states none. */
+function lastStated(reply: Reply): Answer | undefined {
+  let end = reply.text.length;
+  for (const sentence of reply.text.split(sentenceEnd).reverse()) {
+    const start = end - sentence.length;
+    const answer = mainNumber(between(reply, start, end));
+    if (answer && !turnsToUser.test(sentence)) return answer;
+    end = start - 1;
   }
   return undefined;
 }
 
-export function finalNumber(reply: string): FinalNumber | undefined {
-  const text = plainMath(reply);
-  const marked = markedAnswer(text);
+export function finalNumber(written: string): FinalNumber | undefined {
+  const text = plainMath(written);
+  const mentions = mentionsIn(text);
+  const reply = {
+    text,
+    mentions,
+    lastResult: mentions.findLast(({ isResult, isAside }) => isResult && !isAside),
+  };
+  const marked = markedAnswer(reply);
   if (marked) return { ...marked, source: "marked answer" };
-  const bold = boldAnswer(text);
+  const bold = boldAnswer(reply);
   if (bold) return { ...bold, source: "bold answer" };
-  const last = lastStated(text) ?? spelledAnswer(text.replace(/^\*+/, ""));
+  const last = lastStated(reply) ?? spelledAnswer(text.replace(/^\*+/, ""));
   return last && { ...last, source: "final number" };
 }

@@ -36,7 +36,8 @@ const shardSchema = z.preprocess(
   z
     .object({ place: z.unknown().optional(), text: z.unknown().optional() })
     .transform(({ place, text }, context) => {
-      if (typeof text === "string") return { place: Number(place ?? NaN), text };
+      if (typeof text === "string")
+        return { place: typeof place === "number" || typeof place === "string" ? Number(place) : NaN, text };
       context.addIssue('must be a text, or an object with the text under "shard" or "shard_text".');
       return z.NEVER;
     }),

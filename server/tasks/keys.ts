@@ -10,6 +10,7 @@ export const checkKeys = Object.keys(expectSchema.shape);
 
 const otherNames = new Map([
   ...["answer", "assert", "check", "checks", "gold", "target"].map((name) => [name, "expect"] as const),
+  ["task_id", "id"],
   ["turns", "shards"],
 ]);
 

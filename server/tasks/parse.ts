@@ -77,6 +77,10 @@ export function parseTasks(source: string): ParsedTasks {
     drafts.push({ span, task, id: task.id ?? hashOf(task.shards) });
   }
   renameRepeats(drafts, problems);
+  if (drafts.length === 0 && problems.list().length === 0) {
+    const message = 'This file has no tasks. Add one on each line, such as {"shards": ["…", "…"]}.';
+    problems.add("warning", () => ({ offset: 0, message }));
+  }
 
   function complete(prompts: Map<string, Prompt>): TaskFile {
     const entries: TaskFile["entries"] = [];

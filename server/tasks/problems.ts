@@ -1,4 +1,5 @@
-import { findNodeAtLocation, type JSONPath, parseTree } from "jsonc-parser";
+import { findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
+import { partitionPoint } from "../grading/partition-point";
 import type { Fault, Span } from "./records";
 import type { Problem } from "./task";
 
@@ -20,6 +21,7 @@ export class Problems {
   private readonly listed: Problem[] = [];
   private readonly counts = { error: 0, warning: 0 };
   private readonly firstUnlisted = new Map<Problem["severity"], number>();
+  private latest: { span: Span; tree: Node | undefined } | undefined;
 
   constructor(text: string) {
     for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1))
@@ -27,14 +29,8 @@ export class Problems {
   }
 
   position(offset: number): Pick<Problem, "line" | "column"> {
-    let low = 0;
-    let high = this.lineStarts.length;
-    while (high - low > 1) {
-      const middle = (low + high) >>> 1;
-      if ((this.lineStarts[middle] ?? 0) <= offset) low = middle;
-      else high = middle;
-    }
-    return { line: low + 1, column: offset - (this.lineStarts[low] ?? 0) + 1 };
+    const line = partitionPoint(this.lineStarts, (start) => start <= offset);
+    return { line, column: offset - (this.lineStarts[line - 1] ?? 0) + 1 };
   }
 
   add(severity: Problem["severity"], place: () => Fault): void {
@@ -47,9 +43,14 @@ export class Problems {
 
   addFinding(span: Span, finding: Finding): void {
     this.add(finding.severity, () => ({
-      offset: span.offset + locate(span.text, finding),
+      offset: span.offset + locate(this.treeOf(span), finding),
       message: finding.message,
     }));
+  }
+
+  private treeOf(span: Span): Node | undefined {
+    if (this.latest?.span !== span) this.latest = { span, tree: parseTree(span.text) };
+    return this.latest.tree;
   }
 
   /** In the file's order. */
@@ -64,8 +65,7 @@ export class Problems {
 }
 
 /** A value that is missing is placed at whatever should hold it. */
-function locate(record: string, { path, onKey }: Finding): number {
-  const tree = parseTree(record);
+function locate(tree: Node | undefined, { path, onKey }: Finding): number {
   for (let length = path.length; tree && length > 0; length--) {
     const node = findNodeAtLocation(tree, path.slice(0, length));
     if (node) return (onKey ? (node.parent ?? node) : node).offset;
