@@ -16,6 +16,7 @@ export interface Execution {
   access: Access;
   /** For the helper model, where it is on another server. */
   helperUrl?: string;
+  helperKey?: string;
   concurrency?: number;
   /** The run stops, resumably, once its replies add up to this many tokens. */
   tokenBudget?: number;
@@ -51,7 +52,8 @@ export interface RunStatus {
   /** Conversations with a result, errors included. */
   done: number;
   total: number;
-  errors: number;
+  /** Conversations that ended in an error. */
+  failed: number;
 }
 
 export type Report = RunStatus & Analysis;

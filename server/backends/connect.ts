@@ -1,0 +1,48 @@
+// The only place that knows the kinds of backend. Each is loaded on first use, to keep start-up short.
+import { Failure } from "../failure";
+import type { Access, Backend, ConnectOptions, ModelChoice } from "./backend";
+
+interface Kind {
+  connect(name: string, options: ConnectOptions): Promise<Backend>;
+  list(access: Access): Promise<ModelChoice[]>;
+}
+
+const kinds = {
+  async hf(): Promise<Kind> {
+    const { connectEngine, suggestedModels } = await import("./embedded/backend");
+    return { connect: connectEngine, list: () => Promise.resolve(suggestedModels) };
+  },
+  async ollama(): Promise<Kind> {
+    const { connectOllama, listOllamaModels } = await import("./ollama");
+    return { connect: connectOllama, list: listOllamaModels };
+  },
+  async openai(): Promise<Kind> {
+    const { connectOpenAi, listOpenAiModels } = await import("./openai");
+    return { connect: connectOpenAi, list: listOpenAiModels };
+  },
+};
+export type KindName = keyof typeof kinds;
+
+export function parseModel(model: string): { kind: KindName; name: string } {
+  const [, kind, name] = /^(hf|ollama|openai):(.+)$/.exec(model) ?? [];
+  if (kind && name) return { kind: kind as KindName, name };
+  throw new Failure(
+    `The model "${model}" does not say where it runs. Write ollama:NAME, openai:NAME or hf:REPO_OR_FOLDER.`,
+    {
+      fix: "choose-model",
+    },
+  );
+}
+
+export async function connect(model: string, options: ConnectOptions): Promise<Backend> {
+  const { kind, name } = parseModel(model);
+  if (options.adapter && kind !== "hf") {
+    throw new Failure(
+      `An adapter needs an hf: model, and ${model} is not one. Load the adapter in its server instead.`,
+    );
+  }
+  return (await kinds[kind]()).connect(name, options);
+}
+
+export const listModels = async (kind: KindName, access: Access): Promise<ModelChoice[]> =>
+  (await kinds[kind]()).list(access);

@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { Failure } from "../../failure";
+import type { Backend, ConnectOptions, ModelChoice } from "../backend";
+import { downloadModel, folderDigest } from "./download";
+import { preparePython } from "./environment";
+import { EngineProcess, type EngineCalls } from "./process";
+
+export const suggestedModels: ModelChoice[] = [
+  { model: "hf:HuggingFaceTB/SmolLM2-360M-Instruct", detail: "0.7 GB, quick on any laptop" },
+  { model: "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct", detail: "3.4 GB, can do word problems" },
+  { model: "hf:Qwen/Qwen2.5-3B-Instruct", detail: "6.2 GB, best on a GPU" },
+  { model: "hf:Qwen/Qwen2.5-7B-Instruct", detail: "15 GB, needs a GPU" },
+];
+
+/** An engine outlives its last user for this long, so that the next run starts at once. */
+const IDLE_MS = 120_000;
+
+interface Loaded {
+  key: string;
+  engine: EngineProcess;
+  facts: ReturnType<EngineCalls["load"]>;
+}
+
+let idle: { loaded: Loaded; timer: NodeJS.Timeout } | undefined;
+
+export async function connectEngine(name: string, options: ConnectOptions): Promise<Backend> {
+  const { adapter, context, signal, onProgress } = options;
+  if (adapter && !existsSync(adapter)) throw new Failure(`The adapter folder ${adapter} does not exist.`);
+  const model = await downloadModel(name, options);
+  const python = await preparePython(options);
+  const digest = adapter ? `${model.digest}+${await folderDigest(adapter)}` : model.digest;
+
+  const key = JSON.stringify([python, model.folder, digest, context]);
+  const load = async (): Promise<Loaded> => {
+    onProgress?.({ message: `Loading ${name}` });
+    const engine = new EngineProcess(python);
+    const params = { folder: model.folder, adapter: adapter && resolve(adapter), context };
+    try {
+      return { key, engine, facts: await engine.call("load", params, { signal }) };
+    } catch (error) {
+      engine.stop();
+      throw error;
+    }
+  };
+  const loaded = takeIdle(key) ?? (await load());
+  const { engine, facts } = loaded;
+
+  return {
+    info: {
+      digest,
+      server: `engine on ${facts.device} in ${facts.dtype}, torch ${facts.torch}, transformers ${facts.transformers}`,
+      context: facts.context,
+    },
+    // The engine admits what its memory allows; this only has to keep it supplied.
+    concurrency: facts.device === "cuda" ? 512 : 160,
+    generate: ({ messages, sampling, seed, tools }, callOptions) =>
+      engine.call("generate", { messages, sampling, seed, tools }, callOptions),
+    score: async (messages, reply) =>
+      (await engine.call("score", { messages, reply })).map(([token, logProbability]) => ({
+        token,
+        logProbability,
+      })),
+    close: () => {
+      takeIdle();
+      idle = { loaded, timer: setTimeout(takeIdle, IDLE_MS).unref() };
+    },
+  };
+}
+
+/** Returns the idle engine if it is the wanted one, and otherwise frees its memory. */
+function takeIdle(key?: string): Loaded | undefined {
+  if (!idle) return undefined;
+  const { loaded, timer } = idle;
+  idle = undefined;
+  clearTimeout(timer);
+  if (loaded.key === key && loaded.engine.alive) return loaded;
+  loaded.engine.stop();
+  return undefined;
+}

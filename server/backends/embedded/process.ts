@@ -1,0 +1,126 @@
+// The engine as a child process, and the typed calls that it answers.
+import { spawn } from "node:child_process";
+import { dirname, isAbsolute, resolve, basename } from "node:path";
+import {
+  CancellationTokenSource,
+  createMessageConnection,
+  type MessageConnection,
+  ResponseError,
+} from "vscode-jsonrpc/node";
+import type { Message } from "../../conversation/messages";
+import { Failure, messageOf } from "../../failure";
+import { engineFolder } from "../../paths";
+import type { CallOptions, GenerateRequest, Reply } from "../backend";
+
+export interface EngineCalls {
+  load(params: { folder: string; adapter?: string; context?: number; dtype?: string }): {
+    device: string;
+    dtype: string;
+    context: number;
+    torch: string;
+    transformers: string;
+  };
+  generate(params: Omit<GenerateRequest, "schema">): Reply;
+  score(params: { messages: Message[]; reply: string }): [token: string, logProbability: number][];
+}
+
+const REFUSED = 1;
+const INTERNAL_ERROR = -32603;
+
+export class EngineProcess {
+  private readonly child;
+  private readonly connection: MessageConnection;
+  private readonly streams = new Map<number, (piece: string) => void>();
+  private readonly pending = new Set<(reason: unknown) => void>();
+  private nextStream = 0;
+  private log = "";
+  private death: Failure | undefined;
+
+  constructor(private readonly python: string) {
+    const program = isAbsolute(python) || basename(python) === python ? python : resolve(python);
+    this.child = spawn(program, ["-B", "-m", "engine"], {
+      cwd: dirname(engineFolder),
+      env: { ...process.env, HF_HUB_OFFLINE: "1", TOKENIZERS_PARALLELISM: "false" },
+      windowsHide: true,
+    });
+    this.child.stderr
+      .setEncoding("utf8")
+      .on("data", (text: string) => (this.log = (this.log + text).slice(-4000)));
+    this.child.on("error", (error) => this.die(messageOf(error)));
+    this.child.on("close", (code, signal) => this.die(signal ?? `exit status ${String(code)}`));
+    this.connection = createMessageConnection(this.child.stdout, this.child.stdin);
+    this.connection.onNotification("text", ({ stream, piece }: { stream: number; piece: string }) =>
+      this.streams.get(stream)?.(piece),
+    );
+    this.connection.listen();
+  }
+
+  get alive(): boolean {
+    return this.death === undefined;
+  }
+
+  /** Rejects as soon as the signal aborts, without waiting for the engine's current step. */
+  async call<Method extends keyof EngineCalls>(
+    method: Method,
+    params: Parameters<EngineCalls[Method]>[0],
+    { signal, onText }: CallOptions = {},
+  ): Promise<ReturnType<EngineCalls[Method]>> {
+    signal?.throwIfAborted();
+    if (this.death) throw this.death;
+    const stream = this.nextStream++;
+    if (onText) this.streams.set(stream, onText);
+    const cancellation = new CancellationTokenSource();
+    let reject: (reason: unknown) => void = () => undefined;
+    const abort = () => {
+      if (this.alive) cancellation.cancel();
+      reject(signal?.reason);
+    };
+    signal?.addEventListener("abort", abort);
+    try {
+      return await new Promise((resolve, rejectCall) => {
+        this.pending.add((reject = rejectCall));
+        this.connection
+          .sendRequest<ReturnType<EngineCalls[Method]>>(
+            method,
+            onText ? { ...params, stream } : params,
+            cancellation.token,
+          )
+          .then(resolve, (error: unknown) => this.explain(error, rejectCall));
+      });
+    } finally {
+      this.pending.delete(reject);
+      this.streams.delete(stream);
+      signal?.removeEventListener("abort", abort);
+    }
+  }
+
+  stop(): void {
+    this.die("closed");
+    this.child.kill("SIGKILL");
+  }
+
+  /** Any other error is a broken pipe, whose cause arrives when the process closes. */
+  private explain(error: unknown, reject: (failure: Failure) => void): void {
+    if (!(error instanceof ResponseError)) return;
+    if (error.code === REFUSED) reject(new Failure(error.message));
+    if (error.code === INTERNAL_ERROR) {
+      console.error(this.log);
+      reject(new Failure(`The engine failed: ${error.message}`, { fatal: true }));
+    }
+  }
+
+  private die(cause: string): void {
+    const lastWords = this.log.trim().split("\n").at(-1) ?? "";
+    const unusable = this.child.pid === undefined || /^(ModuleNotFound|Import)Error/.test(lastWords);
+    this.death ??= unusable
+      ? new Failure(
+          `${this.python} cannot run the engine: ${lastWords || cause}. Name a Python that has torch, transformers, peft and accelerate, or none, so that Unlost sets up its own.`,
+          { fix: "set-python", fatal: true },
+        )
+      : new Failure(
+          `The engine stopped (${cause}${lastWords && `: ${lastWords}`}), which can mean that memory ran out. Close other programs or choose a smaller model, then resume.`,
+          { fatal: true },
+        );
+    for (const reject of this.pending) reject(this.death);
+  }
+}

@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+// The worker's front door for the command line.
+import { Console } from "node:console";
+import { Command, CommanderError } from "@commander-js/extra-typings";
+import { version } from "../../package.json";
+import { messageOf } from "../failure";
+import { COULD_NOT_RUN, type Print } from "./command";
+import { addRunCommands } from "./runs";
+import { addTaskCommands } from "./tasks";
+
+// Libraries print, and stdout is for results alone.
+globalThis.console = new Console(process.stderr);
+
+const program = new Command("unlost")
+  .description("Measure how much a language model loses to its own earlier replies.")
+  .version(version)
+  .option("--json", "print one JSON value on stdout")
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+const print: Print = ({ value, text, status = 0 }) => {
+  const output = program.opts().json ? JSON.stringify(value) : text;
+  // An idle engine or connection would keep the process alive.
+  process.stdout.write(output && `${output}\n`, () => process.exit(status));
+};
+
+addTaskCommands(program, print);
+addRunCommands(program, print);
+
+program.parseAsync().catch((error: unknown) => {
+  const alreadyPrinted = error instanceof CommanderError;
+  if (alreadyPrinted && error.exitCode === 0) return;
+  if (!alreadyPrinted) console.error(messageOf(error));
+  print({ value: { error: messageOf(error) }, text: "", status: COULD_NOT_RUN });
+});

@@ -1,0 +1,51 @@
+import { Presets, SingleBar } from "cli-progress";
+import type { RunProgress } from "../protocol";
+
+const LOG_INTERVAL_MS = 15_000;
+
+export const duration = (seconds: number): string =>
+  seconds < 90
+    ? `${Math.ceil(seconds)} s`
+    : seconds < 5400
+      ? `${Math.round(seconds / 60)} min`
+      : `${(seconds / 3600).toFixed(1)} h`;
+
+/** On stderr: a bar on a terminal, and a line now and then in a log. */
+export class ProgressDisplay {
+  private bar: SingleBar | undefined;
+  private stage = "";
+
+  showRun(progress: RunProgress): void {
+    if (progress.phase === "preparing") return this.show(progress.message, progress.fraction);
+    const { calls, totalCalls, secondsLeft } = progress;
+    if (totalCalls === 0) return;
+    const left = secondsLeft ? `, about ${duration(secondsLeft)} left` : "";
+    this.show("Running", calls / totalCalls, `${calls} of ${totalCalls} calls${left}`);
+  }
+
+  show(stage: string, fraction?: number, detail = ""): void {
+    if (stage !== this.stage) {
+      this.close();
+      this.stage = stage;
+      if (fraction === undefined) return console.error(stage);
+    }
+    if (fraction === undefined) return;
+    if (this.bar) return this.bar.update(fraction, { detail });
+    this.bar = new SingleBar(
+      {
+        format: "{stage} {bar} {percentage}% {detail}",
+        barsize: 24,
+        noTTYOutput: true,
+        notTTYSchedule: LOG_INTERVAL_MS,
+        linewrap: true,
+      },
+      Presets.shades_classic,
+    );
+    this.bar.start(1, fraction, { stage, detail });
+  }
+
+  close(): void {
+    this.bar?.stop();
+    this.bar = undefined;
+  }
+}

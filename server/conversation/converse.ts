@@ -1,0 +1,28 @@
+// The one conversation loop. It does not know what a task, a view or a grade is.
+import type { Reply } from "../backends/backend";
+import { splitReasoning } from "../grading/reasoning";
+import { assistant, type Message, opening, user } from "./messages";
+
+export interface Exchange<R extends Reply> {
+  user: string;
+  /** What the model saw when it wrote the reply. */
+  context: Message[];
+  reply: R;
+}
+
+/** Yields each exchange as it ends, so that a failure keeps those before it. Turns count from 0. */
+export async function* converse<R extends Reply>(
+  system: string | undefined,
+  turns: string[],
+  respond: (context: Message[], turn: number) => Promise<R>,
+): AsyncGenerator<Exchange<R>> {
+  let history = opening(system);
+  for (const [turn, text] of turns.entries()) {
+    const context = [...history, user(text)];
+    const written = await respond(context, turn);
+    const spoken = splitReasoning(written.text);
+    const reply = { ...written, text: spoken.text, reasoning: written.reasoning ?? spoken.reasoning };
+    history = [...context, assistant(reply.text)];
+    yield { user: text, context, reply };
+  }
+}

@@ -1,0 +1,47 @@
+"""The device, its number format, and its memory."""
+
+from functools import partial
+
+import psutil
+import torch
+from torch import Tensor, nn
+
+
+def best_device() -> torch.device:
+    if torch.cuda.is_available():
+        torch.backends.cuda.enable_cudnn_sdp(
+            False
+        )  # It plans anew for each length, at several times the cost.
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def best_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware multiplies it; emulated, it is slower than float32."""
+    if device.type == "cpu":
+        features = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+        native = any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
+    else:
+        native = device.type == "mps" or torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if native else torch.float32
+
+
+def free_memory(device: torch.device) -> int:
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device)[0]
+    return int(psutil.virtual_memory().available)
+
+
+def prepack(model: nn.Module) -> None:
+    """Lays CPU weights out for oneDNN once, which it otherwise does for every product."""
+    for module in model.modules():
+        if isinstance(module, nn.Linear) and module.weight.is_cpu and module.weight.dtype == torch.bfloat16:
+            packed = torch.ops.mkldnn._reorder_linear_weight(module.weight.detach(), 64)
+            module.forward = partial(_multiply, module.weight, packed, module.bias)  # type: ignore[method-assign]
+
+
+def _multiply(weight: Tensor, packed: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor:
+    if inputs.requires_grad:
+        return nn.functional.linear(inputs, weight, bias)
+    product: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "none", [], "")
+    return product

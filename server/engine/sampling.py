@@ -1,0 +1,24 @@
+"""Chooses next tokens. Each sequence brings its own random number, so its neighbours do not matter."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class Sampling:
+    temperature: float
+    top_k: int
+    top_p: float
+
+
+def sample(logits: Tensor, sampling: Sampling, uniforms: list[float]) -> list[int]:
+    if sampling.temperature == 0:
+        return logits.argmax(-1).tolist()
+    values, tokens = logits.topk(min(sampling.top_k or logits.shape[1], logits.shape[1]))
+    chances = (values / sampling.temperature).softmax(-1)
+    chances = chances * (chances.cumsum(-1) - chances < sampling.top_p)
+    cumulative = chances.cumsum(-1)
+    targets = torch.tensor(uniforms).to(cumulative)[:, None] * cumulative[:, -1:]
+    return tokens.gather(1, (cumulative < targets).sum(-1, keepdim=True))[:, 0].tolist()

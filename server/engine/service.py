@@ -1,0 +1,163 @@
+"""The engine's methods. Generation is answered as replies finish; every other method at once."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+import transformers
+
+from . import Refusal, hardware
+from .cache import PrefixCache
+from .chat import Chat, Message
+from .model import Model
+from .rpc import Channel, Json
+from .sampling import Sampling
+from .scheduler import Generation, Scheduler
+from .scoring import log_probabilities, reply_states
+
+CACHE_SHARE_OF_FREE_MEMORY = 0.5
+# A CPU gains nothing from a batch larger than this holds.
+CPU_CACHE_TOKENS = 65_536
+
+
+@dataclass
+class Request:
+    id: int
+    max_tokens: int
+    stream: int | None
+    # A template may open the reasoning itself, which the reply then only closes.
+    opening: str
+    streamed: int = 0
+
+
+class Service:
+    model: Model
+    chat: Chat
+    scheduler: Scheduler
+    context: int
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._requests: dict[Generation, Request] = {}
+
+    def run(self) -> None:
+        while True:
+            for message in self._channel.receive(wait=not self._requests):
+                self._dispatch(message.get("id", -1), message["method"], message["params"])
+            if self._requests:
+                self._advance()
+
+    def _dispatch(self, request_id: int, method: str, params: Json) -> None:
+        try:
+            if method == "$/cancelRequest":
+                self._cancel(params["id"])
+            elif method == "generate":
+                self._begin(request_id, **params)
+            else:
+                self._channel.answer(request_id, getattr(self, method)(**params))
+        except Exception as error:
+            self._channel.fail(request_id, error)
+
+    def load(
+        self, folder: str, adapter: str | None = None, context: int | None = None, dtype: str | None = None
+    ) -> Json:
+        transformers.logging.disable_progress_bar()
+        self.model = Model(folder, dtype, adapter)
+        self.chat = Chat(folder, self.model.network.generation_config.eos_token_id)
+        device, longest = self.model.device, self.model.config.max_position_embeddings
+        capacity = (
+            int(hardware.free_memory(device) * CACHE_SHARE_OF_FREE_MEMORY) // self.model.bytes_per_token
+        )
+        if device.type != "cuda":
+            capacity = min(capacity, max(CPU_CACHE_TOKENS, context or 0))
+        self.context = min(context or longest, longest, capacity)
+        self.scheduler = Scheduler(self.model, PrefixCache(capacity), self.chat.end_ids)
+        return {
+            "device": device.type,
+            "dtype": str(self.model.dtype).removeprefix("torch."),
+            "context": self.context,
+            "torch": torch.__version__,
+            "transformers": transformers.__version__,
+        }
+
+    @torch.no_grad()
+    def score(self, messages: list[Message], reply: str) -> list[tuple[str, float]]:
+        prompt, tokens = self.chat.encode(self.chat.render(messages)), self.chat.encode(reply)
+        if not tokens:
+            return []
+        if len(prompt) + len(tokens) > self.context:
+            raise self._overflow()
+        [states] = reply_states(self.model, [(prompt, tokens)])
+        values = log_probabilities(self.model, states, tokens).tolist()
+        return [(self.chat.decode([token]), value) for token, value in zip(tokens, values, strict=True)]
+
+    def _begin(
+        self,
+        request_id: int,
+        messages: list[Message],
+        seed: int,
+        sampling: Json,
+        tools: list[Any] | None = None,
+        stream: int | None = None,
+    ) -> None:
+        text = self.chat.render(messages, tools, sampling["think"])
+        prompt = self.chat.encode(text)
+        if len(prompt) >= self.context:
+            raise self._overflow()
+        generation = Generation(
+            prompt,
+            min(sampling["maxTokens"], self.context - len(prompt)),
+            Sampling(sampling["temperature"], sampling["topK"], sampling["topP"]),
+            seed,
+        )
+        opening = "<think>" if text.rstrip().endswith("<think>") else ""
+        self._requests[generation] = Request(request_id, sampling["maxTokens"], stream, opening)
+        self.scheduler.add(generation)
+
+    def _cancel(self, request_id: int) -> None:
+        for generation, request in list(self._requests.items()):
+            if request.id == request_id:
+                self.scheduler.remove(generation)
+                del self._requests[generation]
+                self._channel.fail(request_id, Refusal("Cancelled."))
+
+    def _advance(self) -> None:
+        try:
+            advanced = self.scheduler.step()
+        except Exception as error:
+            self.scheduler.reset()
+            while self._requests:
+                self._channel.fail(self._requests.popitem()[1].id, error)
+            return
+        for generation in advanced:
+            request = self._requests[generation]
+            if request.stream is not None:
+                self._stream(generation, request)
+            if generation.done:
+                self._finish(generation, self._requests.pop(generation))
+
+    def _stream(self, generation: Generation, request: Request) -> None:
+        # A token may end inside a character.
+        text = (request.opening + self.chat.decode(generation.reply)).rstrip("\ufffd")
+        if len(text) > request.streamed:
+            self._channel.notify("text", {"stream": request.stream, "piece": text[request.streamed :]})
+            request.streamed = len(text)
+
+    def _finish(self, generation: Generation, request: Request) -> None:
+        reply = generation.reply
+        if not generation.ended and len(reply) < request.max_tokens:
+            self._channel.fail(request.id, self._overflow())
+            return
+        answer = {
+            "text": request.opening + self.chat.decode(reply[:-1] if generation.ended else reply),
+            "cut": not generation.ended,
+            "promptTokens": generation.prompt_length,
+            "replyTokens": len(reply),
+        }
+        self._channel.answer(request.id, answer)
+
+    def _overflow(self) -> Refusal:
+        return Refusal(
+            f"Context overflow: the conversation does not fit the engine's {self.context:,} tokens. "
+            "Lower the token limit of replies, or choose a larger context or a model that has one."
+        )

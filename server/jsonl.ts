@@ -1,0 +1,82 @@
+// The files that runs and jobs keep: written whole and atomically, or appended to and followed.
+import { createReadStream } from "node:fs";
+import { readFile, rename, stat, writeFile } from "node:fs/promises";
+import { z } from "zod";
+import { Failure, messageOf } from "./failure";
+
+const NEWLINE = 10;
+
+export const asLines = (records: unknown[]): string =>
+  records.map((record) => `${JSON.stringify(record)}\n`).join("");
+
+export async function replaceFile(path: string, content: string | AsyncIterable<Uint8Array>): Promise<void> {
+  await writeFile(`${path}.partial`, content, { flush: true });
+  await rename(`${path}.partial`, path);
+}
+
+function parse<T>(schema: z.ZodType<T>, text: string, place: string, remedy: string): T {
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch (error) {
+    const cause =
+      error instanceof z.ZodError ? z.prettifyError(error).replace(/\s+/g, " ") : messageOf(error);
+    throw new Failure(`${place} is damaged (${cause}). ${remedy}`);
+  }
+}
+
+/** Reads a JSON file that has a `format` number. */
+export async function readVersioned<T>(path: string, schema: z.ZodType<T>, current: number): Promise<T> {
+  const text = new TextDecoder().decode(await readFile(path));
+  const remedy = "Restore it, or start again in a new folder.";
+  const { format } = parse(z.object({ format: z.number() }), text, path, remedy);
+  if (format > current) throw new Failure(`${path} was written by a newer Unlost. Update Unlost to open it.`);
+  return parse(schema, text, path, remedy);
+}
+
+export interface Line<T> {
+  record: T;
+  /** The line's bytes in the file, with its line break. */
+  start: number;
+  end: number;
+}
+
+/** Follows a file that grows by whole lines. A line without its line break is still being written. */
+export class Follower<T> {
+  /** The bytes that have been read. */
+  position = 0;
+  private lines = 0;
+  private identity = "";
+
+  constructor(
+    readonly path: string,
+    private readonly schema: z.ZodType<T>,
+  ) {}
+
+  /** Yields the lines added since the last call. If the file was replaced, it says so and starts over. */
+  async *read(onReplaced?: () => void): AsyncGenerator<Line<T>> {
+    const { ino, birthtimeMs, size } = await stat(this.path);
+    const identity = `${ino} ${birthtimeMs}`;
+    if (identity !== this.identity || size < this.position) {
+      [this.identity, this.position, this.lines] = [identity, 0, 0];
+      onReplaced?.();
+    }
+    let pending = Buffer.alloc(0);
+    for await (const chunk of createReadStream(this.path, { start: this.position, highWaterMark: 2 ** 20 })) {
+      pending = Buffer.concat([pending, chunk as Buffer]);
+      for (let length; (length = pending.indexOf(NEWLINE) + 1); pending = pending.subarray(length)) {
+        const text = pending.toString("utf8", 0, length).trim();
+        const place = `Line ${this.lines + 1} of ${this.path}`;
+        const record = text ? parse(this.schema, text, place, "Repair or delete that line.") : undefined;
+        this.lines++;
+        this.position += length;
+        if (record !== undefined) yield { record, start: this.position - length, end: this.position };
+      }
+    }
+  }
+}
+
+export async function readLines<T>(path: string, schema: z.ZodType<T>): Promise<T[]> {
+  const records = [];
+  for await (const { record } of new Follower(path, schema).read()) records.push(record);
+  return records;
+}

@@ -1,0 +1,82 @@
+import { join } from "node:path";
+import { listModels } from "../backends/connect";
+import { runsFolder } from "../paths";
+import type { Answer, Calls, Events, Params, RunEnding, RunProgress } from "../protocol";
+import type { RunHooks } from "../runs/execute";
+import { setUp } from "../runs/experiment";
+import { RunFolder } from "../runs/folder";
+import { runFolderName, RunLibrary } from "../runs/library";
+import { plan } from "../runs/plan";
+import { resumeRun, startRun } from "../runs/run";
+import { families, generateTasks } from "../tasks/generate";
+import { readTaskFile } from "../tasks/read";
+import { writeTaskFile } from "../tasks/write";
+import { throttle } from "../throttle";
+
+type Handlers = {
+  [Method in keyof Calls]: (
+    params: Params<Method>,
+    signal: AbortSignal,
+  ) => Answer<Method> | Promise<Answer<Method>>;
+};
+type Notify = <Event extends keyof Events>(event: Event, params: Events[Event]) => void;
+
+const PROGRESS_MS = 200;
+
+const timestamp = (): string =>
+  new Date()
+    .toISOString()
+    .replace(/\D/g, "")
+    .replace(/^\d{8}/, "$&-");
+
+export function createHandlers(notify: Notify): Handlers {
+  const runs = new RunLibrary();
+
+  const reporting = async (
+    folder: string,
+    signal: AbortSignal,
+    run: (hooks: RunHooks) => Promise<RunEnding>,
+  ) => {
+    const updates = throttle(PROGRESS_MS, (progress: RunProgress) =>
+      notify("runs/progress", { folder, progress }),
+    );
+    try {
+      return await run({
+        signal,
+        onProgress: updates.push,
+        onText: (text) => notify("runs/text", { folder, text }),
+      });
+    } finally {
+      updates.flush();
+    }
+  };
+
+  return {
+    "tasks/outline": async ({ path, text }) => {
+      const { entries, problems } = await readTaskFile(path, text);
+      const tasks = entries.map(({ task: { id, shards }, line }) => ({
+        id,
+        line,
+        intent: shards[0] ?? "",
+        turns: shards.length,
+      }));
+      return { tasks, problems };
+    },
+    "tasks/families": () => families,
+    "tasks/generate": ({ out, overwrite, ...recipe }) => writeTaskFile(out, generateTasks(recipe), overwrite),
+    "models/list": ({ kind, access }) => listModels(kind, access),
+    "runs/plan": async ({ experiment, workspace }) => {
+      const setup = await setUp(experiment);
+      const folder = join(runsFolder(workspace), runFolderName(setup, timestamp()));
+      return { ...plan(setup.tasks, setup.settings), folder };
+    },
+    "runs/start": ({ experiment, folder, execution }, signal) =>
+      reporting(folder, signal, async (hooks) => startRun(await setUp(experiment), folder, execution, hooks)),
+    "runs/resume": ({ folder, execution }, signal) =>
+      reporting(folder, signal, (hooks) => resumeRun(folder, execution, hooks)),
+    "runs/list": ({ workspace }) => runs.list(workspace),
+    "runs/report": async ({ folder }) =>
+      RunFolder.exists(folder) ? (await runs.open(folder)).report() : null,
+    "runs/conversations": async ({ folder, task }) => (await runs.open(folder)).conversations(task),
+  };
+}

@@ -1,0 +1,29 @@
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join, resolve, sep } from "node:path";
+import envPaths from "env-paths";
+
+/** Beside this file in the source, and beside the bundle once built. */
+export const engineFolder = join(__dirname, "engine");
+
+/** What Unlost installs for a user. All of it can be made again. */
+export const cacheFolder = (): string => process.env.UNLOST_CACHE ?? envPaths("unlost", { suffix: "" }).cache;
+
+const DATA_FOLDER = ".unlost";
+export const runsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "runs");
+
+/** Chats are private, so a `.unlost` folder keeps itself out of git. */
+export async function makeDataFolder(folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  let root = resolve(folder);
+  if (!root.split(sep).includes(DATA_FOLDER)) return;
+  while (!root.endsWith(sep + DATA_FOLDER)) root = dirname(root);
+  const ignore = join(root, ".gitignore");
+  if (!existsSync(ignore)) await writeFile(ignore, "*\n");
+}
+
+export const asFileName = (text: string): string =>
+  text
+    .replace(/[^\p{L}\p{N}.]+/gu, "-")
+    .replace(/^[-.]+|[-.]+$/g, "")
+    .slice(0, 40);

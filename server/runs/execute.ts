@@ -1,0 +1,113 @@
+// Plays the conversations that a run's folder lacks, and appends each as it ends.
+import { EventEmitter, once, setMaxListeners } from "node:events";
+import { appendFileSync } from "node:fs";
+import { Failure, messageOf } from "../failure";
+import { asLines } from "../jsonl";
+import type { Execution, LiveText, RunEnding, RunProgress } from "../protocol";
+import type { RunFolder } from "./folder";
+import { callsOf, type IsDone, plan, type Script, scripts } from "./plan";
+import { play, type Players } from "./play";
+
+export interface RunHooks {
+  signal: AbortSignal;
+  onProgress?: (progress: RunProgress) => void;
+  onText?: (text: LiveText) => void;
+}
+
+export async function execute(
+  folder: RunFolder,
+  players: Players,
+  {
+    concurrency = players.model.concurrency,
+    tokenBudget = Infinity,
+  }: Pick<Execution, "concurrency" | "tokenBudget">,
+  hooks: RunHooks,
+): Promise<RunEnding> {
+  await folder.prepareToAppend();
+  const { settings } = folder.manifest;
+  const isDone: IsDone = (result) => folder.has(result);
+  const meter = new Meter(plan(folder.tasks, settings, isDone).calls, hooks.onProgress);
+  const halt = new AbortController();
+  const signal = AbortSignal.any([hooks.signal, halt.signal]);
+  setMaxListeners(0, signal);
+  const onText = folder.tasks.length === 1 ? hooks.onText : undefined;
+
+  const record = async (script: Script): Promise<void> => {
+    let callsLeft = callsOf(script);
+    const { results, fault } = await play(script, settings, players, {
+      signal,
+      onText,
+      onReply: ({ replyTokens }) => {
+        callsLeft--;
+        meter.count(1, replyTokens);
+      },
+    });
+    append(folder, asLines(results));
+    meter.count(callsLeft, 0);
+    if (fault instanceof Failure && fault.fatal) throw fault;
+  };
+
+  // Conversations under way are counted at their worst, so the budget is passed by at most one of them.
+  const underWay = { conversations: 0, tokens: 0 };
+  const endings = new EventEmitter();
+  const isFull = () => underWay.conversations >= concurrency || meter.tokens + underWay.tokens >= tokenBudget;
+  let ending: RunEnding = "finished";
+  for (const script of scripts(folder.tasks, settings, isDone)) {
+    while (underWay.conversations > 0 && isFull()) await once(endings, "end");
+    if (meter.tokens >= tokenBudget) ending = "budget";
+    if (signal.aborted || ending === "budget") break;
+    const worst = callsOf(script) * settings.maxTokens;
+    underWay.conversations++;
+    underWay.tokens += worst;
+    void record(script)
+      .catch((error: unknown) => signal.aborted || halt.abort(error))
+      .finally(() => {
+        underWay.conversations--;
+        underWay.tokens -= worst;
+        endings.emit("end");
+      });
+  }
+  while (underWay.conversations > 0) await once(endings, "end");
+  halt.signal.throwIfAborted();
+  return hooks.signal.aborted ? "cancelled" : ending;
+}
+
+/** Synchronous, so that lines never interleave and a finished result is never only in memory. */
+function append({ resultsPath }: RunFolder, lines: string): void {
+  try {
+    appendFileSync(resultsPath, lines);
+  } catch (error) {
+    throw new Failure(
+      `Cannot write ${resultsPath}: ${messageOf(error)}. Earlier results are safe; fix that and resume.`,
+    );
+  }
+}
+
+class Meter {
+  tokens = 0;
+  private calls = 0;
+  private readonly started = performance.now();
+
+  constructor(
+    private readonly totalCalls: number,
+    private readonly onProgress: RunHooks["onProgress"],
+  ) {
+    this.count(0, 0);
+  }
+
+  count(calls: number, tokens: number): void {
+    this.calls += calls;
+    this.tokens += tokens;
+    const seconds = (performance.now() - this.started) / 1000;
+    // The first calls pay for warming up, and say little about the rest.
+    const settled = this.calls >= Math.min(20, this.totalCalls / 10) && this.calls > 0;
+    const secondsLeft = settled ? (seconds / this.calls) * (this.totalCalls - this.calls) : null;
+    this.onProgress?.({
+      phase: "running",
+      calls: this.calls,
+      totalCalls: this.totalCalls,
+      tokens: this.tokens,
+      secondsLeft,
+    });
+  }
+}

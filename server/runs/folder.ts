@@ -1,0 +1,147 @@
+// A run on disk: run.json, snapshot.jsonl with its tasks, and results.jsonl.
+import { existsSync } from "node:fs";
+import { appendFile, open, readdir, truncate } from "node:fs/promises";
+import { join } from "node:path";
+import { analyse } from "../analysis/analyse";
+import { type Outcome, outcomeOf } from "../analysis/outcome";
+import { Failure } from "../failure";
+import { asLines, Follower, type Line, readLines, readVersioned, replaceFile } from "../jsonl";
+import { isLocked, lock, type Release, STALE_MS } from "../lock";
+import { makeDataFolder } from "../paths";
+import type { Report, TaskConversations } from "../protocol";
+import { type Task, taskSchema } from "../tasks/task";
+import { type Manifest, manifestSchema, type Result, resultSchema, RUN_FORMAT } from "./format";
+
+const MANIFEST = "run.json";
+const SNAPSHOT = "snapshot.jsonl";
+const RESULTS = "results.jsonl";
+const LOCK = "run";
+
+const keyOf = ({ task, view, sample }: Pick<Result, "task" | "view" | "sample">) =>
+  `${view} ${sample} ${task}`;
+
+export class RunFolder {
+  readonly resultsPath: string;
+  private readonly follower;
+  private readonly lines = new Map<string, Line<Outcome>>();
+  private refreshed: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    readonly path: string,
+    readonly manifest: Manifest,
+    readonly tasks: Task[],
+  ) {
+    this.resultsPath = join(path, RESULTS);
+    this.follower = new Follower(this.resultsPath, resultSchema);
+  }
+
+  static exists(path: string): boolean {
+    return existsSync(join(path, MANIFEST));
+  }
+
+  static readManifest(path: string): Promise<Manifest> {
+    if (!RunFolder.exists(path)) throw new Failure(`${path} is not a run's folder: it has no ${MANIFEST}.`);
+    return readVersioned(join(path, MANIFEST), manifestSchema, RUN_FORMAT);
+  }
+
+  static async open(path: string): Promise<RunFolder> {
+    const manifest = await RunFolder.readManifest(path);
+    return new RunFolder(path, manifest, await readLines(join(path, SNAPSHOT), taskSchema));
+  }
+
+  /** Refuses a folder that holds other things than a run, or the start of one. */
+  static async assertUsable(path: string): Promise<void> {
+    if (!existsSync(path) || RunFolder.exists(path)) return;
+    const ours = [MANIFEST, SNAPSHOT, `${LOCK}.lock`, "."];
+    const foreign = (await readdir(path)).find((name) => !ours.some((prefix) => name.startsWith(prefix)));
+    if (foreign)
+      throw new Failure(`${path} holds ${foreign} and is not a run's folder. Choose an empty or new folder.`);
+  }
+
+  /** Takes the right to write, waiting just long enough for the lock of a killed process to lapse. */
+  static async claim(path: string, signal: AbortSignal): Promise<Release> {
+    await makeDataFolder(path);
+    const patience = AbortSignal.timeout(STALE_MS + 2000);
+    return lock(join(path, LOCK), { signal: AbortSignal.any([signal, patience]) }).catch((error: unknown) => {
+      if (error !== patience.reason) throw error;
+      throw new Failure(`Another window or command is running ${path}. Stop it, or choose another folder.`);
+    });
+  }
+
+  static async create(path: string, manifest: Manifest, tasks: Task[]): Promise<RunFolder> {
+    await replaceFile(join(path, SNAPSHOT), asLines(tasks));
+    await replaceFile(join(path, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
+    return new RunFolder(path, manifest, tasks);
+  }
+
+  has(result: Pick<Result, "task" | "view" | "sample">): boolean {
+    return this.lines.has(keyOf(result));
+  }
+
+  /** Drops errors and a torn last line, so that each conversation ends up with exactly one line. */
+  async prepareToAppend(): Promise<void> {
+    await appendFile(this.resultsPath, "");
+    await this.refresh();
+    const kept = [...this.lines.values()].filter(({ record }) => record.error === undefined);
+    if (kept.length === this.lines.size) return truncate(this.resultsPath, this.follower.position);
+    await replaceFile(this.resultsPath, this.bytesOf(kept));
+    await this.refresh();
+  }
+
+  async report(): Promise<Report> {
+    const running = await isLocked(join(this.path, LOCK));
+    await this.refresh();
+    const { settings } = this.manifest;
+    const outcomes = [...this.lines.values()].map(({ record }) => record);
+    const total = this.tasks.length * settings.views.length * settings.samples;
+    return {
+      ...analyse(this.tasks, settings, outcomes),
+      folder: this.path,
+      manifest: this.manifest,
+      state: running ? "running" : outcomes.length < total ? "stopped" : "finished",
+      done: outcomes.length,
+      total,
+      failed: outcomes.filter(({ error }) => error !== undefined).length,
+    };
+  }
+
+  async conversations(id: string): Promise<TaskConversations> {
+    const task = this.tasks.find((candidate) => candidate.id === id);
+    if (!task) throw new Failure(`${this.path} has no task "${id}".`);
+    await this.refresh();
+    const results = [];
+    for await (const bytes of this.bytesOf(
+      [...this.lines.values()].filter(({ record }) => record.task === id),
+    )) {
+      results.push(resultSchema.parse(JSON.parse(bytes.toString().trim())));
+    }
+    return {
+      task: id,
+      system: this.manifest.settings.system ?? task.system,
+      expect: task.expect && JSON.stringify(task.expect),
+      results,
+    };
+  }
+
+  private refresh(): Promise<void> {
+    const refreshing = this.refreshed.then(async () => {
+      if (!existsSync(this.resultsPath)) return this.lines.clear();
+      for await (const { record, start, end } of this.follower.read(() => this.lines.clear())) {
+        this.lines.set(keyOf(record), { record: outcomeOf(record), start, end });
+      }
+    });
+    this.refreshed = refreshing.catch(() => undefined);
+    return refreshing;
+  }
+
+  private async *bytesOf(lines: Line<Outcome>[]): AsyncGenerator<Buffer> {
+    if (lines.length === 0) return;
+    const file = await open(this.resultsPath);
+    try {
+      for (const { start, end } of lines)
+        yield (await file.read(Buffer.alloc(end - start), 0, end - start, start)).buffer;
+    } finally {
+      await file.close();
+    }
+  }
+}
