@@ -1,0 +1,140 @@
+from collections import Counter
+from random import Random
+
+import pytest
+import torch
+from tiny import (
+    FAMILIES,
+    VOCABULARY,
+    complete,
+    plain,
+    plain_log_probabilities,
+    save_tiny,
+    scheduler_for,
+    smollm,
+)
+from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
+
+from engine import Refusal, scheduler
+from engine.chat import Chat
+from engine.model import Model
+from engine.sampling import Sampling, sample
+from engine.scoring import log_probabilities, reply_states
+
+
+def random_tokens(random, length):
+    return [random.randrange(3, VOCABULARY) for _ in range(length)]
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    return Model(save_tiny("llama", tmp_path), "float32")
+
+
+@pytest.fixture
+def sampled_from(monkeypatch):
+    """Every distribution that the scheduler sampled from, which came through the cache."""
+    rows = []
+
+    def recording(logits, *rest):
+        rows.extend(logits.log_softmax(-1).cpu())
+        return sample(logits, *rest)
+
+    monkeypatch.setattr(scheduler, "sample", recording)
+    return rows
+
+
+def assert_like_transformers(model, reference, prompts, replies, sampled_from):
+    cached = torch.stack(sampled_from)
+    states = reply_states(model, list(zip(prompts, replies, strict=True)))
+    for prompt, reply, hidden in zip(prompts, replies, states, strict=True):
+        expected = plain_log_probabilities(reference, prompt, reply)
+        assert reply == expected.argmax(-1).tolist()
+        assert torch.cdist(expected, cached, p=torch.inf).min(-1).values.max() < 5e-4
+        scored = log_probabilities(model, hidden, reply).cpu()
+        torch.testing.assert_close(scored, expected.max(-1).values, atol=1e-4, rtol=0)
+    sampled_from.clear()
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_tiny_models_match_transformers_over_several_turns(family, tmp_path, sampled_from):
+    folder = save_tiny(family, tmp_path)
+    model, reference, random = Model(folder, "float32"), plain(folder), Random(1)
+    engine = scheduler_for(model)
+    shared = random_tokens(random, 11)
+    prompts = [shared + random_tokens(random, length) for length in (0, 1, 5, 5, 40, 600)] + [[7], shared]
+    for _ in range(3):
+        replies = complete(engine, prompts, 9)
+        assert_like_transformers(model, reference, prompts, replies, sampled_from)
+        prompts = [
+            p + r + random_tokens(random, random.randint(1, 9)) for p, r in zip(prompts, replies, strict=True)
+        ]
+
+
+def test_smollm_matches_transformers_over_several_turns(sampled_from):
+    model, reference, chat = Model(smollm(), "float32"), plain(smollm()), Chat(smollm(), None)
+    engine = scheduler_for(model, end_ids=chat.end_ids)
+    chats = [[], [], []]
+    for turns in (["Hi", "Name three rivers, and the seas that they reach.", "Grüße! 2+2?"], ["Why?"] * 3):
+        for messages, turn in zip(chats, turns, strict=True):
+            messages.append({"role": "user", "content": turn})
+        prompts = [chat.encode(chat.render(messages)) for messages in chats]
+        assert prompts == chat.tokenizer.apply_chat_template(chats, add_generation_prompt=True)["input_ids"]
+        replies = complete(engine, prompts, 12)
+        assert_like_transformers(model, reference, prompts, replies, sampled_from)
+        for messages, reply in zip(chats, replies, strict=True):
+            messages.append({"role": "assistant", "content": chat.decode(reply)})
+
+
+def test_a_prompt_is_computed_once_for_all_samples_and_turns(tiny, monkeypatch):
+    computed, hidden = [], tiny.hidden
+    monkeypatch.setattr(
+        tiny, "hidden", lambda batch, store: computed.extend(batch.tokens) or hidden(batch, store)
+    )
+    engine, prompt = scheduler_for(tiny), random_tokens(Random(2), 50)
+
+    reply, *_ = complete(engine, [prompt] * 4, 5)
+    assert computed == prompt + reply[:-1]
+
+    computed.clear()
+    complete(engine, [[*prompt, *reply, 8, 9]], 1)
+    assert computed == [reply[-1], 8, 9]
+
+
+@pytest.mark.parametrize("capacity", [110, 150, 400])
+def test_neither_neighbours_nor_a_tight_cache_change_a_sample(tiny, capacity):
+    random, sampling = Random(3), Sampling(1, 20, 0.95)
+    shared = random_tokens(random, 6)
+    prompts = [shared + random_tokens(random, random.randint(0, 20)) for _ in range(16)]
+    alone = [
+        complete(scheduler_for(tiny), [prompt], 80, sampling, [seed])[0]
+        for seed, prompt in enumerate(prompts)
+    ]
+    assert complete(scheduler_for(tiny, capacity), prompts, 80, sampling, range(16)) == alone
+    assert len({tuple(reply) for reply in alone}) == 16
+
+
+@pytest.mark.parametrize("sampling", [Sampling(1, 20, 0.95), Sampling(0.6, 0, 0.5), Sampling(2, 3, 1)])
+def test_sampling_follows_the_distribution_of_transformers(sampling):
+    logits, draws = torch.randn(1, 50, generator=torch.Generator().manual_seed(4)) * 2, 4000
+    warped = TemperatureLogitsWarper(float(sampling.temperature))(None, logits)
+    warped = TopPLogitsWarper(sampling.top_p)(None, TopKLogitsWarper(sampling.top_k or 50)(None, warped))
+    counts = Counter(sample(logits.expand(draws, -1), sampling, [(i + 0.5) / draws for i in range(draws)]))
+    assert [counts[token] / draws for token in range(50)] == pytest.approx(
+        warped.softmax(-1)[0].tolist(), abs=1e-3
+    )
+
+
+def test_a_model_with_recurrent_layers_is_refused(tmp_path):
+    with pytest.raises(Refusal, match="cannot batch the lfm2 architecture"):
+        Model(save_tiny("lfm2", tmp_path, layer_types=["conv", "full_attention"]), "float32")
+
+
+def test_a_template_without_a_system_role_gets_the_prompt_in_the_first_turn():
+    chat = Chat(smollm(), None)
+    chat.tokenizer.chat_template = (
+        "{% for m in messages %}{% if m.role == 'system' %}{{ raise_exception('no') }}{% endif %}"
+        "[{{ m.content }}]{% endfor %}"
+    )
+    messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hi"}]
+    assert chat.render(messages) == "[Be brief.\n\nHi]"
