@@ -4,6 +4,8 @@ import type { GenerateRequest } from "./backend";
 
 /** Far more than the conversations that are ever open at once. */
 const REMEMBERED = 4096;
+/** A prompt this short fits any server, so a low count for it is a placeholder rather than a cut. */
+const ALWAYS_FITS = 256;
 
 /** Templates drop the reasoning of earlier replies, so it does not count. */
 const wordsOf = ({ content }: Message): number =>
@@ -21,7 +23,7 @@ export class PromptWatch {
 
   /** Whether the server read all of the request, going by the number of tokens that it reported. */
   isWhole({ messages, tools, schema }: GenerateRequest, promptTokens: number): boolean {
-    const keyOf = (part: Message[]) => fingerprint(JSON.stringify([part, tools, schema]));
+    const keyOf = (part: Message[]) => fingerprint([part, tools, schema]);
     const lastReply = Math.max(
       0,
       messages.findLastIndex(({ role }) => role === "assistant"),
@@ -29,7 +31,7 @@ export class PromptWatch {
     const earlier = this.counts.get(keyOf(messages.slice(0, lastReply)));
     const unmeasured = earlier === undefined ? messages : messages.slice(lastReply);
     const least = unmeasured.reduce((sum, message) => sum + wordsOf(message), earlier ?? 0);
-    if (promptTokens < least) return false;
+    if (least > ALWAYS_FITS && promptTokens < least) return false;
 
     const key = keyOf(messages);
     this.counts.delete(key);

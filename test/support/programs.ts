@@ -4,8 +4,8 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import envPaths from "env-paths";
-import { lock } from "proper-lockfile";
 import which from "which";
+import { lock } from "../../server/lock";
 
 export const testCache = envPaths("unlost-test", { suffix: "" }).cache;
 
@@ -23,11 +23,7 @@ export const execute = (file: string, args: string[], env: NodeJS.ProcessEnv = {
 /** Runs `work` while no other test process runs work of that name. */
 export async function exclusively<T>(name: string, work: () => Promise<T>): Promise<T> {
   await mkdir(testCache, { recursive: true });
-  const release = await lock(join(testCache, name), {
-    realpath: false,
-    stale: 60_000,
-    retries: { retries: 3600, factor: 1, minTimeout: 500 },
-  });
+  const release = await lock(join(testCache, name));
   try {
     return await work();
   } finally {
@@ -80,7 +76,7 @@ async function installChromium(): Promise<string> {
     await execute("apt-get", ["install", "-y", "chromium"], { DEBIAN_FRONTEND: "noninteractive" });
     return which("chromium");
   }
-  const installer = join(import.meta.dirname, "../../node_modules/playwright-core/cli.js");
+  const installer = join(__dirname, "../../node_modules/playwright-core/cli.js");
   await execute(process.execPath, [installer, "install", "--no-shell", "chromium"]).catch((cause) => {
     throw new Error("The tests need Chromium, and its download failed. Put chromium on PATH.", { cause });
   });
