@@ -35,7 +35,7 @@ export const expectSchema = z
       .describe('The last JSON object in the reply has these fields. Case is ignored, and 3 equals "3".'),
     rubric: filledText.optional().describe("A judge model says that the reply meets this requirement."),
   })
-  .refine((checks) => Object.values(checks).some((check) => check !== undefined), {
+  .refine((checks) => Object.keys(checks).length > 0, {
     error: 'has no check. Add one, such as {"contains": "chair"}, or remove it.',
     when: ({ issues }) => issues.length === 0,
   });

@@ -31,28 +31,25 @@ export function benchmarkKind(record: JsonObject): string | undefined {
 }
 
 const shardSchema = z.preprocess(
-  (shard) =>
-    isObject(shard) ? { place: shard.shard_id, text: shard.shard ?? shard.shard_text } : { text: shard },
-  z
-    .object({ place: z.unknown().optional(), text: z.unknown().optional() })
-    .transform(({ place, text }, context) => {
-      if (typeof text === "string")
-        return { place: typeof place === "number" || typeof place === "string" ? Number(place) : NaN, text };
-      context.addIssue('must be a text, or an object with the text under "shard" or "shard_text".');
-      return z.NEVER;
-    }),
+  (shard) => {
+    const text = isObject(shard) ? (shard.shard ?? shard.shard_text) : shard;
+    return typeof text === "string" ? { text, place: isObject(shard) ? shard.shard_id : undefined } : null;
+  },
+  z.object(
+    { text: z.string(), place: z.union([z.number(), z.string()]).transform(Number).catch(NaN) },
+    { error: 'must be a text, or an object with the text under "shard" or "shard_text".' },
+  ),
 );
 
-const goldSchema = z
-  .union([z.number(), z.string()], { error: 'must give the right number, as in "#### 42".' })
-  .transform((answer, context) => {
-    if (typeof answer === "number") return answer;
-    const gold = answer.split("####").at(-1)?.trim() ?? "";
-    if (/^-?\$?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?$/.test(gold))
-      return Number(gold.replace(/[$,]/g, ""));
-    context.addIssue('must end with the right number, as in "#### 42".');
-    return z.NEVER;
-  });
+const goldNumber = /^-?\$?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?$/;
+
+const goldSchema = z.preprocess(
+  (answer) => {
+    const gold = typeof answer === "string" && answer.split("####").at(-1)?.trim();
+    return gold && goldNumber.test(gold) ? Number(gold.replace(/[$,]/g, "")) : answer;
+  },
+  z.number({ error: 'must end with the right number, as in "#### 42".' }),
+);
 
 const mathSchema = z.looseObject({
   task: z.unknown().optional(),
