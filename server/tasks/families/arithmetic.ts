@@ -16,10 +16,10 @@ interface Story {
 }
 
 const levels: Record<Difficulty, Level> = {
-  1: { numbers: 2, largest: 9 },
-  2: { numbers: 3, largest: 9 },
-  3: { numbers: 4, largest: 20 },
-  4: { numbers: 5, largest: 50 },
+  1: { numbers: 2, largest: 5 },
+  2: { numbers: 2, largest: 12 },
+  3: { numbers: 3, largest: 12 },
+  4: { numbers: 4, largest: 50 },
   5: { numbers: 6, largest: 200 },
 };
 

@@ -32,16 +32,16 @@ function correctedForm(random: Random, { facts, changes }: Level): Draft {
   return { shards: [intent, ...told, ...corrected], ...form };
 }
 
-/** No item is part of another word that a list might use, since the checks look for substrings. */
+/** The checks look for substrings, so items are singular and none is part of a likely word. */
 const lists = Object.entries({
-  "shopping list": "bread cheese butter yogurt carrots onions lemons pasta honey coffee spinach bananas",
+  "shopping list": "bread cheese butter yogurt garlic flour sugar pasta honey coffee spinach milk",
   "packing list":
-    "socks sandals sunscreen passport charger towel umbrella toothbrush gloves camera swimsuit pajamas",
+    "jacket shampoo sunscreen passport charger towel umbrella toothbrush scarf camera swimsuit pillow",
   "guest list": "Amara Boris Carlos Chloe Diego Fiona Hugo Ingrid Jamal Kenji Priya Yusuf",
   "list of cities to visit":
     "Athens Berlin Cairo Dublin Helsinki Lisbon Madrid Nairobi Prague Seoul Tokyo Vienna",
   "list of tools to borrow":
-    "hammer wrench pliers ladder chisel shovel screwdriver crowbar clamp mallet sander trowel",
+    "hammer wrench drill ladder chisel shovel screwdriver crowbar clamp mallet sander trowel",
   "list of animals to draw":
     "zebra giraffe penguin otter dolphin tiger rabbit camel walrus koala falcon turtle",
 });

@@ -1,7 +1,7 @@
 // The fields that forms are made of, and those that many forms share.
 import { cities, colors, days, languages, months, names, words } from "./words";
 
-/** Every value is one word or one whole number, and its phrasings spell it exactly as it is expected. */
+/** Every value is one singular word or one whole number, and its phrasings spell it exactly as it is expected. */
 export interface Field {
   key: string;
   values: readonly (string | number)[];

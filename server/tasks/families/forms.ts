@@ -29,10 +29,10 @@ const keyRequests = [
   "I need a JSON object with the keys #.",
 ];
 
-// The rule on values settles "a chair" against "chair", and "3 nights" against 3.
+// They settle what the check would otherwise assume: no wrapper object, "chair" for "a chair", 3 for "3 nights".
 const closings = [
-  "Give the final JSON, each value a single word or number.",
-  "Now write the whole JSON, each value a single word or number.",
+  "Each value is a single word or number. Now give one flat JSON object with just the keys #.",
+  "Every value is one word or number. Now write one flat JSON object with only the keys #.",
 ];
 
 /** Each holds a value that would fit a field, and says that it does not belong in the form. */
@@ -67,9 +67,9 @@ export function filledForm(
     kind: name,
     intent,
     entries,
-    system: "You turn requests into one JSON object. Reply with the JSON only.",
+    system: "You turn requests into one flat JSON object. Reply with the JSON only.",
     full: [intent, ...entries.map(stated)].join(" "),
-    closing: random.pick(closings),
+    closing: say(random, closings, keys),
     expect: { json: Object.fromEntries(entries.map(({ field, value }) => [field.key, value])) },
   };
 }

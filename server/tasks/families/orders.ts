@@ -34,7 +34,7 @@ export const orders: FormKind[] = [
     fields: [
       field(
         "topping",
-        "mushrooms pepperoni olives ham pineapple onions spinach bacon peppers sausage",
+        "pepperoni ham pineapple spinach bacon sausage chicken tuna garlic salami",
         "The topping is #.",
         "Put # on top.",
       ),
@@ -158,7 +158,7 @@ export const orders: FormKind[] = [
       field("city", cities, "It is going to #.", "The city is #."),
       field(
         "contents",
-        "books shoes toys tools candles clothes dishes records",
+        "clothing jewelry cutlery stationery pottery chocolate bedding soap",
         "The contents are #.",
         "It is full of #.",
       ),

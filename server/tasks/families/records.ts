@@ -149,7 +149,7 @@ export const records: FormKind[] = [
     fields: [
       field(
         "category",
-        "travel meals software lodging parking equipment postage printing",
+        "travel food software lodging parking equipment postage printing",
         "The category is #.",
         "File it under #.",
       ),
@@ -194,7 +194,7 @@ export const records: FormKind[] = [
     fields: [
       field(
         "crop",
-        "tomatoes carrots beans lettuce peas potatoes onions garlic basil radishes",
+        "lettuce garlic basil corn spinach celery rhubarb cabbage broccoli kale",
         "The crop is #.",
         "I'm growing #.",
       ),
