@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { viewNames, type ViewName } from "../conversation/views";
 import { runsFolder } from "../paths";
@@ -10,6 +9,7 @@ import { settingsSchema } from "../runs/format";
 import { runFolderName } from "../runs/library";
 import { plan } from "../runs/plan";
 import { startRun } from "../runs/run";
+import { readPromptFile } from "../tasks/read";
 import {
   accessTo,
   count,
@@ -61,8 +61,7 @@ export function addRunCommands(program: Program, print: Print): void {
     .option("--dry-run", "count the model calls, and stop")
     .action(
       async (tasks, { url, out, limit, system, helperUrl, concurrency, tokenBudget, dryRun, ...chosen }) => {
-        const prompt =
-          system === undefined ? undefined : new TextDecoder().decode(await readFile(system)).trim();
+        const prompt = system === undefined ? undefined : await readPromptFile(system);
         const setup = await setUp({ tasks, limit, settings: { ...chosen, system: prompt } });
         const size = plan(setup.tasks, setup.settings);
         const { views, samples, model } = setup.settings;

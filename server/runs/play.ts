@@ -1,11 +1,13 @@
 // Plays one conversation and grades it.
 import type { Backend, Reply, Sampling } from "../backends/backend";
 import { converse } from "../conversation/converse";
+import { userTurns } from "../conversation/views";
 import { messageOf } from "../failure";
 import { grade, type Judge } from "../grading/grade";
 import { splitReasoning } from "../grading/reasoning";
 import type { LiveText } from "../protocol";
 import { deriveSeed } from "../random";
+import type { Task } from "../tasks/task";
 import type { Result, Settings, Turn } from "./format";
 import type { Script } from "./plan";
 
@@ -63,7 +65,7 @@ export async function play(
       turns.push({ user, reply: text, reasoning, cut, promptTokens, replyTokens });
       onReply(reply);
     }
-    await gradeTurns(script, turns, judge);
+    await gradeTurns(task, turns, judge);
     return { results: results() };
   } catch (fault) {
     signal.throwIfAborted();
@@ -72,15 +74,13 @@ export async function play(
 }
 
 /** Earlier replies are graded only to show the way, so they cost no judge and cannot fail the conversation. */
-async function gradeTurns(
-  { task: { expect }, turns: said }: Script,
-  turns: Turn[],
-  judge: Judge,
-): Promise<void> {
+async function gradeTurns(task: Task, turns: Turn[], judge: Judge): Promise<void> {
+  const { expect } = task;
   if (!expect) return;
-  for (const [index, turn] of turns.entries()) {
-    const graded = () => grade(expect, turn.reply, { turns: said.slice(0, index + 1), judge });
-    if (index === turns.length - 1) turn.grade = await graded();
-    else if (!expect.rubric) turn.grade = await graded().catch(() => undefined);
+  // The same in every view, so that a judge cannot favour one.
+  const context = { turns: userTurns("cleaned", task, 0), judge };
+  for (const turn of turns) {
+    if (turn === turns.at(-1)) turn.grade = await grade(expect, turn.reply, context);
+    else if (!expect.rubric) turn.grade = await grade(expect, turn.reply, context).catch(() => undefined);
   }
 }
