@@ -17,6 +17,8 @@ from . import Refusal
 
 IMPLEMENTATION = "unlost"
 QUERIES_PER_SPAN = 256
+# Under this many queries, a CPU's bfloat16 attention is up to four times slower than converting.
+FEW_QUERIES = 3
 
 # Takes a layer's new keys and values, and returns the tensors that slots index.
 Store = Callable[[int, Tensor, Tensor], tuple[Tensor, Tensor]]
@@ -138,13 +140,15 @@ def attend(
         q = q.permute(0, 2, 3, 1, 4).flatten(2, 3)
         k = keys.index_select(0, group.slots).view(group.size, group.width, key_heads, -1).transpose(1, 2)
         v = values.index_select(0, group.slots).view(group.size, group.width, key_heads, -1).transpose(1, 2)
+        if q.is_cpu and q.dtype == torch.bfloat16 and q.shape[2] < FEW_QUERIES:
+            q, k, v = q.float(), k.float(), v.float()
         mask = group.mask(sliding_window, fold, q.dtype)
         if softcap is None:
             mixed = nn.functional.scaled_dot_product_attention(q, k, v, mask, scale=scale)
         else:
             scores = torch.tanh(q @ k.transpose(2, 3) * scale / softcap) * softcap
             mixed = (scores + mask).softmax(-1, dtype=torch.float32).to(v.dtype) @ v
-        mixed = mixed.unflatten(2, (fold, group.height)).permute(0, 3, 1, 2, 4)
+        mixed = mixed.to(query.dtype).unflatten(2, (fold, group.height)).permute(0, 3, 1, 2, 4)
         outputs.append(mixed.reshape(group.size * group.height, key_heads * fold, -1))
     return torch.cat(outputs).index_select(0, layout.order)[None], None
 

@@ -3,6 +3,13 @@ from random import Random
 
 import pytest
 import torch
+from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
+
+from engine import Refusal, scheduler
+from engine.chat import Chat
+from engine.model import Model
+from engine.sampling import Sampling, sample
+from engine.scoring import log_probabilities, reply_states
 from tiny import (
     FAMILIES,
     VOCABULARY,
@@ -13,13 +20,6 @@ from tiny import (
     scheduler_for,
     smollm,
 )
-from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
-
-from engine import Refusal, scheduler
-from engine.chat import Chat
-from engine.model import Model
-from engine.sampling import Sampling, sample
-from engine.scoring import log_probabilities, reply_states
 
 
 def random_tokens(random, length):
