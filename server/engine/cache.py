@@ -17,10 +17,10 @@ ROOT = -1
 class PrefixCache:
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
-        self._buffers: dict[int, tuple[Tensor, Tensor]] = {}
         self.clear()
 
     def clear(self) -> None:
+        self._buffers: dict[int, tuple[Tensor, Tensor]] = {}
         self._children: dict[tuple[int, int], int] = {}
         self._edges: list[tuple[int, int]] = []
         self._holders: list[int] = []

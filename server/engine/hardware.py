@@ -1,5 +1,7 @@
 """The device, its number format, and its memory."""
 
+import timeit
+from collections.abc import Callable
 from functools import partial
 
 import psutil
@@ -16,11 +18,11 @@ def best_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
-def best_dtype(device: torch.device) -> torch.dtype:
+def best_dtype(device: torch.device, stored_in_float32: bool = False) -> torch.dtype:
     """bfloat16 where the hardware multiplies it; emulated, it is slower than float32."""
     if device.type == "cpu":
         features = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
-        native = any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
+        native = not stored_in_float32 and any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
     else:
         native = device.type == "mps" or torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.bfloat16 if native else torch.float32
@@ -28,8 +30,32 @@ def best_dtype(device: torch.device) -> torch.dtype:
 
 def free_memory(device: torch.device) -> int:
     if device.type == "cuda":
-        return torch.cuda.mem_get_info(device)[0]
+        spare = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+        return torch.cuda.mem_get_info(device)[0] + spare
     return int(psutil.virtual_memory().available)
+
+
+def describe(stored_in_float32: bool) -> dict[str, str | float]:
+    """What an estimate of a job needs to know, with the speeds measured on a few products."""
+    device = best_device()
+    dtype = best_dtype(device, stored_in_float32)
+    width = 2048 if device.type == "cpu" else 8192
+    matrix = torch.ones(width, width, dtype=dtype, device=device)
+    block = torch.ones(2**26, device=device)
+    is_gpu = device.type == "cuda"
+    return {
+        "device": device.type,
+        "name": torch.cuda.get_device_name(device) if is_gpu else device.type.upper(),
+        "bytesPerWeight": dtype.itemsize,
+        "memory": torch.cuda.mem_get_info(device)[1] if is_gpu else psutil.virtual_memory().total,
+        "operationsPerSecond": 2 * width**3 / _fastest(lambda: matrix @ matrix),
+        "bytesPerSecond": block.nbytes / _fastest(block.sum),
+    }
+
+
+def _fastest(work: Callable[[], Tensor]) -> float:
+    # Reading a value waits for a GPU to finish.
+    return min(timeit.repeat(lambda: work().flatten()[0].item(), number=1, repeat=5))
 
 
 def prepack(model: nn.Module) -> None:

@@ -14,11 +14,11 @@ ELSEWHERE = "Serve this model through Ollama or vLLM instead."
 
 
 class Model:
-    def __init__(self, folder: str, dtype: str | None = None, adapter: str | None = None) -> None:
+    def __init__(self, folder: str, dtype: torch.dtype | None = None, adapter: str | None = None) -> None:
         self.device = hardware.best_device()
-        self.dtype: torch.dtype = getattr(torch, dtype) if dtype else hardware.best_dtype(self.device)
         self.config = AutoConfig.from_pretrained(folder, trust_remote_code=False).get_text_config()
-        self._check_memory(folder)
+        self.dtype = dtype or hardware.best_dtype(self.device, self.config.dtype == torch.float32)
+        fits_twice = self._check_memory(folder) < 0.4
         self.network: Any = AutoModelForCausalLM.from_pretrained(
             folder,
             dtype=self.dtype,
@@ -33,7 +33,8 @@ class Model:
         # Gathered keys should stay in a CPU's cache; a GPU prefers few, large calls.
         group_bytes = 2**22 if self.device.type == "cpu" else 2**28
         self._keys_per_group = group_bytes * self.config.num_hidden_layers // self.bytes_per_token
-        hardware.prepack(self.network)
+        if fits_twice:
+            hardware.prepack(self.network)
         if adapter:
             self._load_adapter(adapter)
 
@@ -58,7 +59,8 @@ class Model:
             logits = torch.tanh(logits / cap) * cap
         return logits
 
-    def _check_memory(self, folder: str) -> None:
+    def _check_memory(self, folder: str) -> float:
+        """Returns the share of free memory that the weights will take."""
         stored_size = getattr(self.config.dtype, "itemsize", 2)
         files = sum(path.stat().st_size for path in Path(folder).glob("model*.safetensors"))
         needed, free = files * self.dtype.itemsize / stored_size, hardware.free_memory(self.device)
@@ -67,6 +69,7 @@ class Model:
                 f"The model needs {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
                 "Choose a smaller model, or a quantised one through Ollama."
             )
+        return needed / free
 
     def _measure_cache(self) -> int:
         """Also proves that every layer mixes tokens through our attention, and through nothing else."""

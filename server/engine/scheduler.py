@@ -59,7 +59,7 @@ class Scheduler:
         del generation.slots[:]
 
     def reset(self) -> None:
-        """Forgets every sequence and every key, after a fault or a change of weights."""
+        """Forgets every sequence and frees every key, after a fault or around a change of weights."""
         self._waiting.clear()
         self._running.clear()
         self._cache.clear()

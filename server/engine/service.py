@@ -6,14 +6,15 @@ from typing import Any
 import torch
 import transformers
 
-from . import Refusal, hardware
+from . import Refusal
 from .cache import PrefixCache
 from .chat import Chat, Message
+from .hardware import describe, free_memory
 from .model import Model
 from .rpc import Channel, Json
 from .sampling import Sampling
 from .scheduler import Generation, Scheduler
-from .scoring import log_probabilities, reply_states
+from .scoring import Exchange, log_probabilities, reply_states
 
 CACHE_SHARE_OF_FREE_MEMORY = 0.5
 # A CPU gains nothing from a batch larger than this holds.
@@ -25,6 +26,7 @@ class Request:
     id: int
     max_tokens: int
     stream: int | None
+    keep: bool
     # A template may open the reasoning itself, which the reply then only closes.
     opening: str
     streamed: int = 0
@@ -39,6 +41,7 @@ class Service:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._requests: dict[Generation, Request] = {}
+        self._kept: dict[int, Exchange] = {}
 
     def run(self) -> None:
         while True:
@@ -54,20 +57,27 @@ class Service:
             elif method == "generate":
                 self._begin(request_id, **params)
             else:
-                self._channel.answer(request_id, getattr(self, method)(**params))
+                part, _, name = method.rpartition("/")
+                owner = self.training if part == "training" else self
+                self._channel.answer(request_id, getattr(owner, name)(**params))
         except Exception as error:
             self._channel.fail(request_id, error)
 
+    def hardware(self, storedInFloat32: bool) -> object:
+        return describe(storedInFloat32)
+
     def load(
-        self, folder: str, adapter: str | None = None, context: int | None = None, dtype: str | None = None
+        self, folder: str, adapter: str | None = None, context: int | None = None, lora: Json | None = None
     ) -> Json:
         transformers.logging.disable_progress_bar()
-        self.model = Model(folder, dtype, adapter)
+        self.model = Model(folder, adapter=adapter)
         self.chat = Chat(folder, self.model.network.generation_config.eos_token_id)
+        if lora:
+            from .training import Training  # PEFT is slow to import, and most runs do not need it.
+
+            self.training = Training(self.model, self.chat, self._kept, lambda: self.scheduler.reset(), lora)
         device, longest = self.model.device, self.model.config.max_position_embeddings
-        capacity = (
-            int(hardware.free_memory(device) * CACHE_SHARE_OF_FREE_MEMORY) // self.model.bytes_per_token
-        )
+        capacity = int(free_memory(device) * CACHE_SHARE_OF_FREE_MEMORY) // self.model.bytes_per_token
         if device.type != "cuda":
             capacity = min(capacity, max(CPU_CACHE_TOKENS, context or 0))
         self.context = min(context or longest, longest, capacity)
@@ -99,6 +109,7 @@ class Service:
         sampling: Json,
         tools: list[Any] | None = None,
         stream: int | None = None,
+        keep: bool = False,
     ) -> None:
         text = self.chat.render(messages, tools, sampling["think"])
         prompt = self.chat.encode(text)
@@ -111,7 +122,7 @@ class Service:
             seed,
         )
         opening = "<think>" if text.rstrip().endswith("<think>") else ""
-        self._requests[generation] = Request(request_id, sampling["maxTokens"], stream, opening)
+        self._requests[generation] = Request(request_id, sampling["maxTokens"], stream, keep, opening)
         self.scheduler.add(generation)
 
     def _cancel(self, request_id: int) -> None:
@@ -154,6 +165,9 @@ class Service:
             "promptTokens": generation.prompt_length,
             "replyTokens": len(reply),
         }
+        if request.keep:
+            self._kept[request.id] = (generation.tokens[: generation.prompt_length], reply)
+            answer["handle"] = request.id
         self._channel.answer(request.id, answer)
 
     def _overflow(self) -> Refusal:

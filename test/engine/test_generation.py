@@ -28,7 +28,7 @@ def random_tokens(random, length):
 
 @pytest.fixture
 def tiny(tmp_path):
-    return Model(save_tiny("llama", tmp_path), "float32")
+    return Model(save_tiny("llama", tmp_path), torch.float32)
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def assert_like_transformers(model, reference, prompts, replies, sampled_from):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_tiny_models_match_transformers_over_several_turns(family, tmp_path, sampled_from):
     folder = save_tiny(family, tmp_path)
-    model, reference, random = Model(folder, "float32"), plain(folder), Random(1)
+    model, reference, random = Model(folder, torch.float32), plain(folder), Random(1)
     engine = scheduler_for(model)
     shared = random_tokens(random, 11)
     prompts = [shared + random_tokens(random, length) for length in (0, 1, 5, 5, 40, 600)] + [[7], shared]
@@ -72,7 +72,7 @@ def test_tiny_models_match_transformers_over_several_turns(family, tmp_path, sam
 
 
 def test_smollm_matches_transformers_over_several_turns(sampled_from):
-    model, reference, chat = Model(smollm(), "float32"), plain(smollm()), Chat(smollm(), None)
+    model, reference, chat = Model(smollm(), torch.float32), plain(smollm()), Chat(smollm(), None)
     engine = scheduler_for(model, end_ids=chat.end_ids)
     chats = [[], [], []]
     for turns in (["Hi", "Name three rivers, and the seas that they reach.", "Grüße! 2+2?"], ["Why?"] * 3):
@@ -127,7 +127,7 @@ def test_sampling_follows_the_distribution_of_transformers(sampling):
 
 def test_a_model_with_recurrent_layers_is_refused(tmp_path):
     with pytest.raises(Refusal, match="cannot batch the lfm2 architecture"):
-        Model(save_tiny("lfm2", tmp_path, layer_types=["conv", "full_attention"]), "float32")
+        Model(save_tiny("lfm2", tmp_path, layer_types=["conv", "full_attention"]), torch.float32)
 
 
 def test_a_template_without_a_system_role_gets_the_prompt_in_the_first_turn():

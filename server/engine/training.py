@@ -1,0 +1,58 @@
+"""The engine's training methods. Which replies to learn from, and when, is the caller's business."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from math import isfinite
+
+from .chat import Chat
+from .distil import Lesson, distil
+from .lora import Lora, Teacher
+from .model import Model
+from .rpc import Json
+from .scoring import Exchange
+
+
+class Training:
+    def __init__(
+        self, model: Model, chat: Chat, kept: dict[int, Exchange], drop_cache: Callable[[], None], lora: Json
+    ) -> None:
+        self._model = model
+        self._chat = chat
+        self._kept = kept
+        self._drop_cache = drop_cache
+        self._lora = Lora(model, **lora)
+
+    def distil(self, dialogues: list[list[Json]], teacher: Teacher) -> list[list[Json]] | None:
+        """Spends every handle. None means that some figure is not a number."""
+        self._drop_cache()  # Activations need its memory.
+        lessons = [[self._lesson(**lesson) for lesson in dialogue] for dialogue in dialogues]
+        self._kept.clear()
+        figures = [list(map(asdict, each)) for each in distil(self._model, self._lora, lessons, teacher)]
+        finite = all(isfinite(value) for each in figures for one in each for value in one.values())
+        return figures if finite else None
+
+    def step(self, learningRate: float, ema: float) -> bool:
+        self._drop_cache()
+        return self._lora.step(learningRate, ema)
+
+    def save(self, folder: str) -> None:
+        self._lora.save(folder)
+
+    def restore(self, folder: str) -> None:
+        self._drop_cache()
+        self._lora.restore(folder)
+
+    def _lesson(
+        self,
+        handle: int,
+        reference: list[Json],
+        beta: float,
+        weighted: bool,
+        share: float,
+        tools: list[Json] | None = None,
+    ) -> Lesson:
+        # The very tokens that were sampled: decoding and encoding again can change them.
+        prompt, reply = self._kept[handle]
+        return Lesson(
+            prompt, self._chat.encode(self._chat.render(reference, tools)), reply, beta, weighted, share
+        )
