@@ -80,7 +80,7 @@ function stock(random: Random, level: Level): Story {
 
 function groups(random: Random, level: Level): Story {
   const [who, what, where] = [random.pick(names), random.pick(things), random.pick(containers)];
-  const [count, each] = [random.integer(2, 9), random.integer(2, level.largest)];
+  const [count, each] = [random.integer(2, Math.min(9, level.largest)), random.integer(2, level.largest)];
   const rest = changes(
     random,
     { ...level, numbers: level.numbers - 2 },
@@ -108,7 +108,7 @@ function bill(random: Random, level: Level): Story {
   const what = random.pick(
     words("tickets mugs plants posters notebooks towels puzzles scarves lamps pillows"),
   );
-  const [count, price] = [random.integer(2, 9), random.integer(2, level.largest)];
+  const [count, price] = [random.integer(2, Math.min(9, level.largest)), random.integer(2, level.largest)];
   const rest = changes(random, { ...level, numbers: level.numbers - 2 }, count * price, {
     gains: ["Delivery", "Gift wrapping", "Insurance", "A service fee"].map(
       (fee) => `${fee} adds $# to the bill.`,

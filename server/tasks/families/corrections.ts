@@ -1,4 +1,4 @@
-// A correction names the old value beside the new, so that it holds wherever it stands.
+// A correction names the old value beside the new, so that it leans on no reply.
 import type { Random } from "../../random";
 import type { Difficulty, Draft, Family } from "./family";
 import { filledForm, otherValue, stated } from "./forms";

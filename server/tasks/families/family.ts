@@ -5,8 +5,8 @@ export const difficulties = [1, 2, 3, 4, 5] as const;
 export type Difficulty = (typeof difficulties)[number];
 
 /**
- * A task before it has an id. The shards after the first hold in any order, and the user turns say
- * everything that the check relies on, since a run may shuffle the one and replace the system prompt.
+ * A task before it has an id. Its user turns say everything that the check relies on, since a run may
+ * replace the system prompt.
  */
 export interface Draft {
   /** Becomes a tag. */
