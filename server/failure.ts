@@ -1,5 +1,6 @@
 /** What the editor can offer a button for. */
-export type Fix = "start-ollama" | "choose-model" | "set-url" | "set-key" | "set-hub-token" | "set-python";
+export type Fix =
+  "start-ollama" | "choose-model" | "set-url" | "set-key" | "set-hub-token" | "set-python" | "overwrite";
 
 /** A fault that a user can act on. Its message names the place, the cause and the remedy. */
 export class Failure extends Error {

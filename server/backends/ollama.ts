@@ -61,7 +61,8 @@ export function ollamaUrl(address: string | undefined): URL {
   return url;
 }
 
-class Server {
+export class Server {
+  readonly url: URL;
   readonly endpoint: Endpoint;
   private readonly host: string;
 
@@ -69,9 +70,9 @@ class Server {
     access: Access,
     private readonly signal?: AbortSignal,
   ) {
-    const url = ollamaUrl(access.url?.trim() ? access.url : process.env.OLLAMA_HOST);
-    this.host = plainUrl(url);
-    this.endpoint = new Endpoint(url, {
+    this.url = ollamaUrl(access.url?.trim() ? access.url : process.env.OLLAMA_HOST);
+    this.host = plainUrl(this.url);
+    this.endpoint = new Endpoint(this.url, {
       name: `Ollama at ${this.host}`,
       whenDown: {
         remedy: "Start it with `ollama serve`, install it from https://ollama.com, or correct the URL",
@@ -99,7 +100,7 @@ class Server {
 }
 
 const canChat = ({ capabilities }: Show) => capabilities?.includes("completion") ?? true;
-const shortName = (name: string) => name.replace(/:latest$/, "");
+export const shortName = (name: string) => name.replace(/:latest$/, "");
 
 function contextOf({ model_info: facts }: Show, wanted = DEFAULT_CONTEXT): number {
   const limit = facts?.[`${String(facts["general.architecture"])}.context_length`];

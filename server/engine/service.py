@@ -101,6 +101,19 @@ class Service:
         values = log_probabilities(self.model, states, tokens).tolist()
         return [(self.chat.decode([token]), value) for token, value in zip(tokens, values, strict=True)]
 
+    def plan_export(self, folder: str, adapter: str, gguf: bool, ollama: bool) -> Json:
+        from .export import plan  # Most runs do not need gguf.
+
+        return plan(folder, adapter, gguf, ollama)
+
+    def export(
+        self, folder: str, adapter: str, stream: int, merged: str | None = None, gguf: str | None = None
+    ) -> None:
+        from .export import write
+
+        for fraction in write(folder, adapter, merged, gguf):
+            self._channel.notify("text", {"stream": stream, "piece": str(fraction)})
+
     def _begin(
         self,
         request_id: int,

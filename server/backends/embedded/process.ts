@@ -11,6 +11,7 @@ import type { Message } from "../../conversation/messages";
 import { Failure, messageOf } from "../../failure";
 import { engineFolder } from "../../paths";
 import type { CallOptions, GenerateRequest, Reply } from "../backend";
+import type { ChatFormat } from "../ollama-create";
 
 export interface EngineCalls {
   load(params: { folder: string; adapter?: string; context?: number; dtype?: string }): {
@@ -22,6 +23,14 @@ export interface EngineCalls {
   };
   generate(params: Omit<GenerateRequest, "schema">): Reply;
   score(params: { messages: Message[]; reply: string }): [token: string, logProbability: number][];
+  /** Neither export call needs `load`. */
+  plan_export(params: { folder: string; adapter: string; gguf: boolean; ollama: boolean }): {
+    mergedBytes: number;
+    ggufBytes: number;
+    ollama: ChatFormat | null;
+  };
+  /** Needs `onText`, which receives the fraction done. */
+  export(params: { folder: string; adapter: string; merged?: string; gguf?: string }): null;
 }
 
 const REFUSED = 1;
