@@ -25,7 +25,7 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
-      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/no-confusing-void-expression": "off",
       "max-lines": ["error", 400],
     },
   },
@@ -35,6 +35,8 @@ export default defineConfig(
     rules: { "no-undef": "off" },
   },
   { files: ["server/**/*.ts"], rules: forbidImports(vscode, frontEnds, concreteBackends) },
+  // Only the engine can train.
+  { files: ["server/training/**/*.ts"], rules: forbidImports(vscode, frontEnds) },
   { files: ["extension/**/*.ts"], rules: forbidImports(workerCode, frontEnds) },
   {
     files: ["extension/**/*.ts"],

@@ -1,5 +1,5 @@
 // The files that runs and jobs keep: written whole and atomically, or appended to and followed.
-import { createReadStream } from "node:fs";
+import { appendFileSync, createReadStream, existsSync } from "node:fs";
 import { readFile, rename, stat, writeFile } from "node:fs/promises";
 import { z } from "zod";
 import { Failure, messageOf } from "./failure";
@@ -8,6 +8,17 @@ const NEWLINE = 10;
 
 export const asLines = (records: unknown[]): string =>
   records.map((record) => `${JSON.stringify(record)}\n`).join("");
+
+/** Synchronous, so that lines never interleave and nothing finished is only in memory. */
+export function appendLines(path: string, records: unknown[]): void {
+  try {
+    appendFileSync(path, asLines(records));
+  } catch (error) {
+    throw new Failure(
+      `Cannot write ${path}: ${messageOf(error)}. Earlier work is safe; fix that and resume.`,
+    );
+  }
+}
 
 export async function replaceFile(path: string, content: string | AsyncIterable<Uint8Array>): Promise<void> {
   await writeFile(`${path}.partial`, content, { flush: true });
@@ -46,14 +57,22 @@ export class Follower<T> {
   position = 0;
   private lines = 0;
   private identity = "";
+  private idle: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly path: string,
     private readonly schema: z.ZodType<T>,
   ) {}
 
-  /** Yields the lines added since the last call. If the file was replaced, it says so and starts over. */
-  async *read(onReplaced?: () => void): AsyncGenerator<Line<T>> {
+  /** Passes on the lines added since the last call. If the file was replaced, it says so and starts over. */
+  catchUp(onLine: (line: Line<T>) => void, onReplaced?: () => void): Promise<void> {
+    const reading = this.idle.then(() => this.read(onLine, onReplaced));
+    this.idle = reading.catch(() => undefined);
+    return reading;
+  }
+
+  private async read(onLine: (line: Line<T>) => void, onReplaced?: () => void): Promise<void> {
+    if (!existsSync(this.path)) return;
     const { ino, birthtimeMs, size } = await stat(this.path);
     const identity = `${ino} ${birthtimeMs}`;
     if (identity !== this.identity || size < this.position) {
@@ -69,14 +88,15 @@ export class Follower<T> {
         const record = text ? parse(this.schema, text, place, "Repair or delete that line.") : undefined;
         this.lines++;
         this.position += length;
-        if (record !== undefined) yield { record, start: this.position - length, end: this.position };
+        if (record !== undefined) onLine({ record, start: this.position - length, end: this.position });
       }
     }
   }
 }
 
 export async function readLines<T>(path: string, schema: z.ZodType<T>): Promise<T[]> {
-  const records = [];
-  for await (const { record } of new Follower(path, schema).read()) records.push(record);
+  if (!existsSync(path)) throw new Failure(`${path} is missing. Restore it, or start again in a new folder.`);
+  const records: T[] = [];
+  await new Follower(path, schema).catchUp(({ record }) => records.push(record));
   return records;
 }

@@ -11,6 +11,7 @@ export const cacheFolder = (): string => process.env.UNLOST_CACHE ?? envPaths("u
 
 const DATA_FOLDER = ".unlost";
 export const runsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "runs");
+export const jobsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "jobs");
 
 /** Chats are private, so a `.unlost` folder keeps itself out of git. */
 export async function makeDataFolder(folder: string): Promise<void> {
@@ -22,8 +23,14 @@ export async function makeDataFolder(folder: string): Promise<void> {
   if (!existsSync(ignore)) await writeFile(ignore, "*\n");
 }
 
-export const asFileName = (text: string): string =>
+const asFileName = (text: string): string =>
   text
     .replace(/[^\p{L}\p{N}.]+/gu, "-")
     .replace(/^[-.]+|[-.]+$/g, "")
     .slice(0, 40);
+
+/** For a run or a job, from its task file and its model. */
+export function folderName(source: string, model: string, suffix: string): string {
+  const shortModel = model.split(/[/\\]/).findLast(Boolean) ?? "";
+  return [source.replace(/(\.tasks)?\.jsonl?$/, ""), shortModel, suffix].map(asFileName).join("-");
+}

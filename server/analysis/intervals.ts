@@ -36,9 +36,9 @@ export function meanScore(scores: number[]): Interval & { score: number } {
 }
 
 /** From each task's difference between two conditions, in points. Needs one task at least. */
-export function pairedEffect(differences: number[]): Effect {
+export function pairedEffect(differences: number[], range = DIFFERENCES): Effect {
   const difference = mean(differences);
-  return { difference, ...interval(differences.length, difference, variance(differences), DIFFERENCES) };
+  return { difference, ...interval(differences.length, difference, variance(differences), range) };
 }
 
 export type Finding = "positive" | "negative" | "negligible" | "undecided";

@@ -5,6 +5,7 @@ import { Command, CommanderError } from "@commander-js/extra-typings";
 import { version } from "../../package.json";
 import { messageOf } from "../failure";
 import { COULD_NOT_RUN, type Print } from "./command";
+import { addJobCommands } from "./jobs";
 import { addRunCommands } from "./runs";
 import { addTaskCommands } from "./tasks";
 
@@ -26,6 +27,7 @@ const print: Print = ({ value, text, status = 0 }) => {
 
 addTaskCommands(program, print);
 addRunCommands(program, print);
+addJobCommands(program, print);
 
 program.parseAsync().catch((error: unknown) => {
   const alreadyPrinted = error instanceof CommanderError;

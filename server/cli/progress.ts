@@ -1,5 +1,5 @@
 import { Presets, SingleBar } from "cli-progress";
-import type { RunProgress } from "../protocol";
+import type { JobStatus, RunProgress } from "../protocol";
 
 const LOG_INTERVAL_MS = 15_000;
 
@@ -10,6 +10,8 @@ export const duration = (seconds: number): string =>
       ? `${Math.round(seconds / 60)} min`
       : `${(seconds / 3600).toFixed(1)} h`;
 
+const timeLeft = (seconds: number | null): string => (seconds ? `, about ${duration(seconds)} left` : "");
+
 /** On stderr: a bar on a terminal, and a line now and then in a log. */
 export class ProgressDisplay {
   private bar: SingleBar | undefined;
@@ -19,8 +21,17 @@ export class ProgressDisplay {
     if (progress.phase === "preparing") return this.show(progress.message, progress.fraction);
     const { calls, totalCalls, secondsLeft } = progress;
     if (totalCalls === 0) return;
-    const left = secondsLeft ? `, about ${duration(secondsLeft)} left` : "";
-    this.show("Running", calls / totalCalls, `${calls} of ${totalCalls} calls${left}`);
+    this.show("Running", calls / totalCalls, `${calls} of ${totalCalls} calls${timeLeft(secondsLeft)}`);
+  }
+
+  showJob({ job, step, phase, secondsLeft }: JobStatus): void {
+    if (!phase) return;
+    if (step === 0 || step === job.recipe.steps) return this.show(phase.message, phase.fraction);
+    this.show(
+      "Training",
+      step / job.recipe.steps,
+      `step ${step} of ${job.recipe.steps}${timeLeft(secondsLeft)}`,
+    );
   }
 
   show(stage: string, fraction?: number, detail = ""): void {

@@ -1,12 +1,10 @@
 import { join, resolve } from "node:path";
 import { viewNames, type ViewName } from "../conversation/views";
-import { runsFolder } from "../paths";
-import type { Report } from "../protocol";
+import { folderName, runsFolder } from "../paths";
 import { fingerprint } from "../random";
 import { setUp } from "../runs/experiment";
 import { RunFolder } from "../runs/folder";
 import { settingsSchema } from "../runs/format";
-import { runFolderName } from "../runs/library";
 import { plan } from "../runs/plan";
 import { startRun } from "../runs/run";
 import { readPromptFile } from "../tasks/read";
@@ -69,7 +67,8 @@ export function addRunCommands(program: Program, print: Print): void {
         if (dryRun) return print({ value: size, text });
         console.error(text);
 
-        const folder = out ?? join(runsFolder("."), runFolderName(setup, fingerprint(setup).slice(0, 8)));
+        const folder =
+          out ?? join(runsFolder("."), folderName(setup.source, model, fingerprint(setup).slice(0, 8)));
         const helperKey = process.env.UNLOST_HELPER_API_KEY;
         const execution = { access: accessTo(url), helperUrl, helperKey, concurrency, tokenBudget };
         const display = new ProgressDisplay();
@@ -96,7 +95,7 @@ export function addRunCommands(program: Program, print: Print): void {
 }
 
 async function reportOn(path: string): Promise<Printout> {
-  const report: Report = await (await RunFolder.open(path)).report();
+  const report = await (await RunFolder.open(path)).report();
   const { views, effects, verdict, notes, errors, tags, state, folder } = report;
   return {
     value: { views, effects, verdict, notes, errors, tags, state, folder },

@@ -1,17 +1,23 @@
 import { join } from "node:path";
+import type { Preparation } from "../backends/backend";
 import { listModels } from "../backends/connect";
-import { runsFolder } from "../paths";
+import { folderName, jobsFolder, runsFolder } from "../paths";
 import type { Answer, Calls, Events, Params, RunEnding, RunProgress } from "../protocol";
 import type { RunHooks } from "../runs/execute";
 import { setUp } from "../runs/experiment";
 import { RunFolder } from "../runs/folder";
-import { runFolderName, RunLibrary } from "../runs/library";
+import { runLibrary } from "../runs/library";
 import { plan } from "../runs/plan";
 import { resumeRun, startRun } from "../runs/run";
 import { families, generateTasks } from "../tasks/generate";
 import { readTaskFile } from "../tasks/read";
 import { writeTaskFile } from "../tasks/write";
 import { throttle } from "../throttle";
+import { exportJob } from "../training/export/job";
+import { launch } from "../training/launch";
+import { jobLibrary } from "../training/library";
+import { createJob, planJob, setUpJob } from "../training/plan";
+import { suggestSources } from "../training/sources";
 
 type Handlers = {
   [Method in keyof Calls]: (
@@ -30,7 +36,8 @@ const timestamp = (): string =>
     .replace(/^\d{8}/, "$&-");
 
 export function createHandlers(notify: Notify): Handlers {
-  const runs = new RunLibrary();
+  const runs = runLibrary();
+  const jobs = jobLibrary();
 
   const reporting = async (
     folder: string,
@@ -51,6 +58,13 @@ export function createHandlers(notify: Notify): Handlers {
     }
   };
 
+  const preparing = (request: Events["jobs/progress"]["request"], signal: AbortSignal) => ({
+    signal,
+    onProgress: throttle(PROGRESS_MS, (progress: Preparation) =>
+      notify("jobs/progress", { request, progress }),
+    ).push,
+  });
+
   return {
     "tasks/outline": async ({ path, text }) => {
       const { entries, problems } = await readTaskFile(path, text);
@@ -67,16 +81,36 @@ export function createHandlers(notify: Notify): Handlers {
     "models/list": ({ kind, access }) => listModels(kind, access),
     "runs/plan": async ({ experiment, workspace }) => {
       const setup = await setUp(experiment);
-      const folder = join(runsFolder(workspace), runFolderName(setup, timestamp()));
+      const folder = join(runsFolder(workspace), folderName(setup.source, setup.settings.model, timestamp()));
       return { ...plan(setup.tasks, setup.settings), folder };
     },
     "runs/start": ({ experiment, folder, execution }, signal) =>
       reporting(folder, signal, async (hooks) => startRun(await setUp(experiment), folder, execution, hooks)),
     "runs/resume": ({ folder, execution }, signal) =>
       reporting(folder, signal, (hooks) => resumeRun(folder, execution, hooks)),
-    "runs/list": ({ workspace }) => runs.list(workspace),
+    "runs/list": ({ workspace }) => runs.list(runsFolder(workspace)),
     "runs/report": async ({ folder }) =>
       RunFolder.exists(folder) ? (await runs.open(folder)).report() : null,
     "runs/conversations": async ({ folder, task }) => (await runs.open(folder)).conversations(task),
+    "models/sources": ({ model, access }) => suggestSources(model, access),
+    "jobs/plan": async ({ fineTune, workspace, access }, signal) => {
+      const options = { ...access, ...preparing("jobs/plan", signal) };
+      const setup = await setUpJob(fineTune, options);
+      const folder = join(jobsFolder(workspace), folderName(setup.source, setup.choices.model, timestamp()));
+      return { ...(await planJob(setup, folder, options)).plan, folder };
+    },
+    "jobs/start": async ({ fineTune, folder, access }, signal) => {
+      const options = { ...access, ...preparing("jobs/start", signal) };
+      const setup = await setUpJob(fineTune, options);
+      const { job } = await planJob(setup, folder, options);
+      await launch(await createJob(job, setup, folder, signal), access);
+      return null;
+    },
+    "jobs/resume": async ({ folder, access }) => launch(await jobs.open(folder), access).then(() => null),
+    "jobs/stop": async ({ folder }) => (await jobs.open(folder)).requestStop().then(() => null),
+    "jobs/list": ({ workspace }) => jobs.list(jobsFolder(workspace)),
+    "jobs/dashboard": async ({ folder }) => (await jobs.open(folder)).dashboard(),
+    "jobs/export": async ({ folder, ...request }, signal) =>
+      exportJob(await jobs.open(folder), request, preparing("jobs/export", signal)),
   };
 }

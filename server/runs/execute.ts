@@ -1,8 +1,7 @@
 // Plays the conversations that a run's folder lacks, and appends each as it ends.
 import { EventEmitter, once, setMaxListeners } from "node:events";
-import { appendFileSync } from "node:fs";
-import { Failure, messageOf } from "../failure";
-import { asLines } from "../jsonl";
+import { Failure } from "../failure";
+import { appendLines } from "../jsonl";
 import type { Execution, LiveText, RunEnding, RunProgress } from "../protocol";
 import type { RunFolder } from "./folder";
 import { callsOf, type IsDone, plan, type Script, scripts } from "./plan";
@@ -42,7 +41,7 @@ export async function execute(
         meter.count(1, replyTokens);
       },
     });
-    append(folder, asLines(results));
+    appendLines(folder.resultsPath, results);
     meter.count(callsLeft, 0);
     if (fault instanceof Failure && fault.fatal) throw fault;
   };
@@ -70,17 +69,6 @@ export async function execute(
   while (underWay.conversations > 0) await once(endings, "end");
   halt.signal.throwIfAborted();
   return hooks.signal.aborted ? "cancelled" : ending;
-}
-
-/** Synchronous, so that lines never interleave and a finished result is never only in memory. */
-function append({ resultsPath }: RunFolder, lines: string): void {
-  try {
-    appendFileSync(resultsPath, lines);
-  } catch (error) {
-    throw new Failure(
-      `Cannot write ${resultsPath}: ${messageOf(error)}. Earlier results are safe; fix that and resume.`,
-    );
-  }
 }
 
 class Meter {

@@ -1,21 +1,19 @@
 // A run on disk: run.json, snapshot.jsonl with its tasks, and results.jsonl.
 import { existsSync } from "node:fs";
-import { appendFile, open, readdir, truncate } from "node:fs/promises";
+import { appendFile, open, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import { analyse } from "../analysis/analyse";
 import { type Outcome, outcomeOf } from "../analysis/outcome";
+import { isClaimed } from "../claim";
 import { Failure } from "../failure";
 import { asLines, Follower, type Line, readLines, readVersioned, replaceFile } from "../jsonl";
-import { isLocked, lock, type Release, STALE_MS } from "../lock";
-import { makeDataFolder } from "../paths";
 import type { Report, TaskConversations } from "../protocol";
 import { type Task, taskSchema } from "../tasks/task";
 import { type Manifest, manifestSchema, type Result, resultSchema, RUN_FORMAT } from "./format";
 
-const MANIFEST = "run.json";
+export const RUN_FILE = "run.json";
 const SNAPSHOT = "snapshot.jsonl";
 const RESULTS = "results.jsonl";
-const LOCK = "run";
 
 const keyOf = ({ task, view, sample }: Pick<Result, "task" | "view" | "sample">) =>
   `${view} ${sample} ${task}`;
@@ -24,7 +22,6 @@ export class RunFolder {
   readonly resultsPath: string;
   private readonly follower;
   private readonly lines = new Map<string, Line<Outcome>>();
-  private refreshed: Promise<unknown> = Promise.resolve();
 
   private constructor(
     readonly path: string,
@@ -36,12 +33,12 @@ export class RunFolder {
   }
 
   static exists(path: string): boolean {
-    return existsSync(join(path, MANIFEST));
+    return existsSync(join(path, RUN_FILE));
   }
 
   static readManifest(path: string): Promise<Manifest> {
-    if (!RunFolder.exists(path)) throw new Failure(`${path} is not a run's folder: it has no ${MANIFEST}.`);
-    return readVersioned(join(path, MANIFEST), manifestSchema, RUN_FORMAT);
+    if (!RunFolder.exists(path)) throw new Failure(`${path} is not a run's folder: it has no ${RUN_FILE}.`);
+    return readVersioned(join(path, RUN_FILE), manifestSchema, RUN_FORMAT);
   }
 
   static async open(path: string): Promise<RunFolder> {
@@ -49,28 +46,9 @@ export class RunFolder {
     return new RunFolder(path, manifest, await readLines(join(path, SNAPSHOT), taskSchema));
   }
 
-  /** Refuses a folder that holds other things than a run, or the start of one. */
-  static async assertUsable(path: string): Promise<void> {
-    if (!existsSync(path) || RunFolder.exists(path)) return;
-    const ours = [MANIFEST, SNAPSHOT, `${LOCK}.lock`, "."];
-    const foreign = (await readdir(path)).find((name) => !ours.some((prefix) => name.startsWith(prefix)));
-    if (foreign)
-      throw new Failure(`${path} holds ${foreign} and is not a run's folder. Choose an empty or new folder.`);
-  }
-
-  /** Takes the right to write, waiting just long enough for the lock of a killed process to lapse. */
-  static async claim(path: string, signal: AbortSignal): Promise<Release> {
-    await makeDataFolder(path);
-    const patience = AbortSignal.timeout(STALE_MS + 2000);
-    return lock(join(path, LOCK), { signal: AbortSignal.any([signal, patience]) }).catch((error: unknown) => {
-      if (error !== patience.reason) throw error;
-      throw new Failure(`Another window or command is running ${path}. Stop it, or choose another folder.`);
-    });
-  }
-
   static async create(path: string, manifest: Manifest, tasks: Task[]): Promise<RunFolder> {
     await replaceFile(join(path, SNAPSHOT), asLines(tasks));
-    await replaceFile(join(path, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
+    await replaceFile(join(path, RUN_FILE), `${JSON.stringify(manifest, null, 2)}\n`);
     return new RunFolder(path, manifest, tasks);
   }
 
@@ -89,7 +67,7 @@ export class RunFolder {
   }
 
   async report(): Promise<Report> {
-    const running = await isLocked(join(this.path, LOCK));
+    const running = await isClaimed(this.path);
     await this.refresh();
     const { settings } = this.manifest;
     const outcomes = [...this.lines.values()].map(({ record }) => record);
@@ -124,14 +102,10 @@ export class RunFolder {
   }
 
   private refresh(): Promise<void> {
-    const refreshing = this.refreshed.then(async () => {
-      if (!existsSync(this.resultsPath)) return this.lines.clear();
-      for await (const { record, start, end } of this.follower.read(() => this.lines.clear())) {
-        this.lines.set(keyOf(record), { record: outcomeOf(record), start, end });
-      }
-    });
-    this.refreshed = refreshing.catch(() => undefined);
-    return refreshing;
+    return this.follower.catchUp(
+      ({ record, start, end }) => this.lines.set(keyOf(record), { record: outcomeOf(record), start, end }),
+      () => this.lines.clear(),
+    );
   }
 
   private async *bytesOf(lines: Line<Outcome>[]): AsyncGenerator<Buffer> {

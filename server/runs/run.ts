@@ -2,12 +2,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Access, Backend } from "../backends/backend";
 import { connect, parseModel } from "../backends/connect";
+import { assertOursOrEmpty, claim } from "../claim";
 import { Failure } from "../failure";
 import type { Execution, RunEnding } from "../protocol";
 import { assertSame } from "../settings";
 import { execute, type RunHooks } from "./execute";
 import type { Setup } from "./experiment";
-import { RunFolder } from "./folder";
+import { RUN_FILE, RunFolder } from "./folder";
 import { type Manifest, RUN_FORMAT, type Settings } from "./format";
 import type { Players } from "./play";
 
@@ -19,7 +20,7 @@ export async function startRun(
 ): Promise<RunEnding> {
   const opened: Backend[] = [];
   try {
-    await RunFolder.assertUsable(path);
+    await assertOursOrEmpty(path, RUN_FILE);
     await openIfSame(path, setup);
     const players = await connectPlayers(setup.settings, execution, hooks, opened);
     return await runWith(players, setup, path, execution, hooks);
@@ -53,7 +54,7 @@ export async function runWith(
     model: players.model.info,
     helper: players.helper === players.model ? undefined : players.helper.info,
   };
-  const release = await RunFolder.claim(path, hooks.signal);
+  const release = await claim(path, hooks.signal);
   try {
     const folder = (await openIfSame(path, setup)) ?? (await RunFolder.create(path, manifest, setup.tasks));
     assertSame(path, weightsOf(folder.manifest), weightsOf(manifest));

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { Failure } from "../../server/failure";
 import { RunFolder } from "../../server/runs/folder";
 import { settingsSchema } from "../../server/runs/format";
-import { RunLibrary } from "../../server/runs/library";
+import { runLibrary } from "../../server/runs/library";
 import { plan } from "../../server/runs/plan";
 import { runWith, startRun } from "../../server/runs/run";
 import { linesOf, scratch } from "../support/scratch";
@@ -108,7 +108,7 @@ describe("a run", () => {
 describe("resuming", () => {
   test("retries only the errors, which were never scored", async () => {
     const { run, requests, results, folder } = experiment();
-    const library = new RunLibrary();
+    const library = runLibrary();
     await run({
       before(request) {
         if (request.messages.length > 3 && mentions(request, "Task b")) throw new Failure("Overflow.");
@@ -183,7 +183,9 @@ describe("a folder", () => {
     const workspace = scratch();
     await experiment({ folder: join(workspace, ".unlost", "runs", "one") }).run();
     expect(readFileSync(join(workspace, ".unlost", ".gitignore"), "utf8")).toBe("*\n");
-    expect(await new RunLibrary().list(workspace)).toMatchObject([{ state: "finished", done: 18 }]);
+    expect(await runLibrary().list(join(workspace, ".unlost", "runs"))).toMatchObject([
+      { state: "finished", done: 18 },
+    ]);
   });
 
   test("names a damaged line, and a newer format", async () => {

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Failure } from "../../failure";
 import type { Backend, ConnectOptions, ModelChoice } from "../backend";
-import { downloadModel, folderDigest } from "./download";
+import { folderDigest } from "./digest";
+import { downloadModel } from "./download";
 import { preparePython } from "./environment";
 import { EngineProcess, type EngineCalls } from "./process";
 
@@ -17,35 +18,45 @@ export const suggestedModels: ModelChoice[] = [
 const IDLE_MS = 120_000;
 
 interface Loaded {
-  key: string;
   engine: EngineProcess;
   facts: ReturnType<EngineCalls["load"]>;
 }
 
-let idle: { loaded: Loaded; timer: NodeJS.Timeout } | undefined;
+let idle: { key: string; loaded: Loaded; timer: NodeJS.Timeout } | undefined;
 
 export async function connectEngine(name: string, options: ConnectOptions): Promise<Backend> {
-  const { adapter, context, signal, onProgress } = options;
+  const { adapter, context } = options;
   if (adapter && !existsSync(adapter)) throw new Failure(`The adapter folder ${adapter} does not exist.`);
   const model = await downloadModel(name, options);
   const python = await preparePython(options);
   const digest = adapter ? `${model.digest}+${await folderDigest(adapter)}` : model.digest;
 
   const key = JSON.stringify([python, model.folder, digest, context]);
-  const load = async (): Promise<Loaded> => {
-    onProgress?.({ message: `Loading ${name}` });
-    const engine = new EngineProcess(python);
-    const params = { folder: model.folder, adapter: adapter && resolve(adapter), context };
-    try {
-      return { key, engine, facts: await engine.call("load", params, { signal }) };
-    } catch (error) {
-      engine.stop();
-      throw error;
-    }
-  };
-  const loaded = takeIdle(key) ?? (await load());
-  const { engine, facts } = loaded;
+  const params = { folder: model.folder, adapter: adapter && resolve(adapter), context };
+  const loaded = takeIdle(key) ?? (await load(name, python, params, options));
+  return asBackend(loaded, digest, () => {
+    takeIdle();
+    idle = { key, loaded, timer: setTimeout(takeIdle, IDLE_MS).unref() };
+  });
+}
 
+export async function load(
+  name: string,
+  python: string,
+  params: Parameters<EngineCalls["load"]>[0],
+  { signal, onProgress }: ConnectOptions,
+): Promise<Loaded> {
+  onProgress?.({ message: `Loading ${name}` });
+  const engine = new EngineProcess(python);
+  try {
+    return { engine, facts: await engine.call("load", params, { signal }) };
+  } catch (error) {
+    engine.stop();
+    throw error;
+  }
+}
+
+export function asBackend({ engine, facts }: Loaded, digest: string, close: () => void): Backend {
   return {
     info: {
       digest,
@@ -61,20 +72,17 @@ export async function connectEngine(name: string, options: ConnectOptions): Prom
         token,
         logProbability,
       })),
-    close: () => {
-      takeIdle();
-      idle = { loaded, timer: setTimeout(takeIdle, IDLE_MS).unref() };
-    },
+    close,
   };
 }
 
 /** Returns the idle engine if it is the wanted one, and otherwise frees its memory. */
-function takeIdle(key?: string): Loaded | undefined {
+function takeIdle(wanted?: string): Loaded | undefined {
   if (!idle) return undefined;
-  const { loaded, timer } = idle;
+  const { key, loaded, timer } = idle;
   idle = undefined;
   clearTimeout(timer);
-  if (loaded.key === key && loaded.engine.alive) return loaded;
+  if (key === wanted && loaded.engine.alive) return loaded;
   loaded.engine.stop();
   return undefined;
 }

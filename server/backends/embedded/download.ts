@@ -3,33 +3,35 @@ import { createWriteStream, existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import {
-  downloadFile,
-  getHFHubCachePath,
-  getRepoFolderName,
-  HubApiError,
-  listFiles,
-  modelInfo,
-} from "@huggingface/hub";
+import { getHFHubCachePath, getRepoFolderName, HubApiError, listFiles, modelInfo } from "@huggingface/hub";
 import { Failure, messageOf } from "../../failure";
 import { lock } from "../../lock";
-import { fingerprint } from "../../random";
 import type { ConnectOptions } from "../backend";
+import { folderDigest } from "./digest";
 
 type Options = Pick<ConnectOptions, "hubToken" | "signal" | "onProgress">;
 
 export interface LocalModel {
   folder: string;
   digest: string;
+  weightBytes: number;
+  /** False when only the model's settings were asked for, and its weights are not here yet. */
+  complete: boolean;
 }
 
-/** Weights as safetensors, and nothing that could be run. */
-const NEEDED = /^(model[\w.-]*\.safetensors|[\w.-]+\.(json|jinja|model)|merges\.txt)$/;
+const WEIGHTS = /^model[\w.-]*\.safetensors$/;
+/** With the weights, this is all that is fetched: nothing that could be run. */
+const SETTINGS = /^([\w.-]+\.(json|jinja|model)|merges\.txt)$/;
+
+export const isModelFolder = (name: string): boolean => existsSync(join(name, "config.json"));
 
 /** `name` is a folder, or a repository on the hub. */
-export async function downloadModel(name: string, options: Options = {}): Promise<LocalModel> {
-  if (existsSync(join(name, "config.json")))
-    return { folder: resolve(name), digest: await folderDigest(name) };
+export async function downloadModel(
+  name: string,
+  options: Options = {},
+  wanted: "all" | "settings" = "all",
+): Promise<LocalModel> {
+  if (isModelFolder(name)) return onDisk(resolve(name), await folderDigest(name));
   if (!/^\w[\w.-]*\/\w[\w.-]*$/.test(name)) {
     throw new Failure(
       `"${name}" is neither a folder with a config.json nor a Hugging Face name such as Qwen/Qwen2.5-3B-Instruct.`,
@@ -38,18 +40,20 @@ export async function downloadModel(name: string, options: Options = {}): Promis
   }
   const store = join(getHFHubCachePath(), getRepoFolderName({ type: "model", name }));
   try {
-    return (await cachedSnapshot(store)) ?? (await fetchSnapshot(name, store, options));
+    return (await cachedSnapshot(store)) ?? (await fetchSnapshot(name, store, wanted === "all", options));
   } catch (error) {
     options.signal?.throwIfAborted();
     throw error instanceof Failure ? error : explain(name, error);
   }
 }
 
-/** Sizes and times stand in for contents, which take too long to read on every start. */
-export async function folderDigest(folder: string): Promise<string> {
-  const names = (await readdir(folder)).filter((name) => /\.(safetensors|json|jinja)$/.test(name)).sort();
-  const files = await Promise.all(names.map((name) => stat(join(folder, name))));
-  return fingerprint([names, files.map(({ size, mtimeMs }) => [size, Math.floor(mtimeMs / 1000)])]);
+const totalSize = (files: { size: number }[]): number => files.reduce((sum, { size }) => sum + size, 0);
+
+async function onDisk(folder: string, digest: string): Promise<LocalModel> {
+  const weights = (await readdir(folder)).filter((name) => WEIGHTS.test(name));
+  if (weights.length === 0) throw noWeights(folder);
+  const weightBytes = totalSize(await Promise.all(weights.map((name) => stat(join(folder, name)))));
+  return { folder, digest, weightBytes, complete: true };
 }
 
 async function cachedSnapshot(store: string): Promise<LocalModel | undefined> {
@@ -59,19 +63,24 @@ async function cachedSnapshot(store: string): Promise<LocalModel | undefined> {
   const folder = join(store, "snapshots", digest);
   const names = existsSync(folder) ? await readdir(folder) : [];
   // Another tool may have fetched only the tokenizer, or only some parts of the weights.
-  const weights = names.filter((name) => /^model.*\.safetensors$/.test(name));
+  const weights = names.filter((name) => WEIGHTS.test(name));
   const parts = Number(/-of-(\d+)/.exec(weights[0] ?? "")?.[1] ?? 1);
   const hasSettings = ["config.json", "tokenizer.json", "tokenizer_config.json"].every((name) =>
     names.includes(name),
   );
-  return hasSettings && weights.length === parts ? { folder, digest } : undefined;
+  return hasSettings && weights.length === parts ? onDisk(folder, digest) : undefined;
 }
 
-async function fetchSnapshot(repo: string, store: string, options: Options): Promise<LocalModel> {
-  const { signal, onProgress } = options;
+async function fetchSnapshot(
+  repo: string,
+  store: string,
+  complete: boolean,
+  options: Options,
+): Promise<LocalModel> {
+  const { signal, onProgress, hubToken } = options;
   const hub = {
     hubUrl: process.env.HF_ENDPOINT?.replace(/\/$/, "") ?? "https://huggingface.co",
-    accessToken: options.hubToken,
+    accessToken: hubToken,
     fetch: ((url, init) => fetch(url, { ...init, signal })) as typeof fetch,
   };
   onProgress?.({ message: `Looking up ${repo}` });
@@ -82,34 +91,34 @@ async function fetchSnapshot(repo: string, store: string, options: Options): Pro
     additionalFields: ["sha"],
   });
   const files = [];
-  for await (const file of listFiles({ ...hub, repo, revision }))
-    if (NEEDED.test(file.path)) files.push(file);
-  if (!files.some(({ path }) => path.endsWith(".safetensors"))) {
-    throw new Failure(
-      `${repo} has no safetensors weights, and the engine loads no other kind. Choose another model.`,
-      {
-        fix: "choose-model",
-        fatal: true,
-      },
-    );
-  }
+  for await (const file of listFiles({ ...hub, repo, revision })) files.push(file);
+  const weights = files.filter(({ path }) => WEIGHTS.test(path));
+  if (weights.length === 0) throw noWeights(repo);
 
   const folder = join(store, "snapshots", revision);
   await Promise.all([folder, join(store, "refs")].map((path) => mkdir(path, { recursive: true })));
   const release = await lock(store, { signal });
   try {
-    const missing = files
-      .filter(({ path }) => !existsSync(join(folder, path)))
-      .sort((a, b) => a.size - b.size);
-    const total = missing.reduce((sum, { size }) => sum + size, 0);
-    const message = `Downloading ${repo} (${(total / 1e9).toFixed(2)} GB)`;
+    // The weights come last, so that a snapshot which has them has everything.
+    const missing = [...files.filter(({ path }) => SETTINGS.test(path)), ...(complete ? weights : [])].filter(
+      ({ path }) => !existsSync(join(folder, path)),
+    );
+    const total = totalSize(missing);
+    const message = complete
+      ? `Downloading ${repo} (${(total / 1e9).toFixed(2)} GB)`
+      : `Reading the settings of ${repo}`;
     let received = 0;
-    for (const { path, size, oid } of missing) {
+    for (const { path, size } of missing) {
+      // The package's own downloads report no progress, and lose the status of a gated file.
       const url = `${hub.hubUrl}/${repo}/resolve/${revision}/${path}`;
-      const blob = await downloadFile({ ...hub, repo, path, downloadInfo: { url, size, etag: oid ?? "" } });
+      const response = await hub.fetch(url, {
+        headers: hubToken ? { authorization: `Bearer ${hubToken}` } : {},
+      });
+      if (!response.ok)
+        throw new HubApiError(url, response.status, undefined, `status ${response.status} for ${path}`);
       const partial = join(folder, `${path}.partial`);
       await pipeline(async function* () {
-        for await (const chunk of blob?.stream() as unknown as AsyncIterable<Uint8Array>) {
+        for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
           received += chunk.length;
           onProgress?.({ message, fraction: received / total });
           yield chunk;
@@ -118,12 +127,21 @@ async function fetchSnapshot(repo: string, store: string, options: Options): Pro
       if ((await stat(partial)).size !== size) throw new Error(`${path} arrived incomplete`);
       await rename(partial, join(folder, path));
     }
-    await writeFile(join(store, "refs", "main"), revision);
-    return { folder, digest: revision };
+    if (complete) await writeFile(join(store, "refs", "main"), revision);
+    return { folder, digest: revision, weightBytes: totalSize(weights), complete };
   } finally {
     await release();
   }
 }
+
+const noWeights = (place: string): Failure =>
+  new Failure(
+    `${place} has no safetensors weights, and the engine loads no other kind. Choose another model.`,
+    {
+      fix: "choose-model",
+      fatal: true,
+    },
+  );
 
 function explain(repo: string, error: unknown): Failure {
   const status = error instanceof HubApiError ? error.statusCode : undefined;

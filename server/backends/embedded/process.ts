@@ -11,17 +11,24 @@ import type { Message } from "../../conversation/messages";
 import { Failure, messageOf } from "../../failure";
 import { engineFolder } from "../../paths";
 import type { CallOptions, GenerateRequest, Reply } from "../backend";
+import type { Hardware, Lesson, LessonFigures, LoraShape, Teacher } from "./trainer";
 import type { ChatFormat } from "../ollama-create";
 
 export interface EngineCalls {
-  load(params: { folder: string; adapter?: string; context?: number; dtype?: string }): {
+  load(params: { folder: string; adapter?: string; context?: number; lora?: LoraShape }): {
     device: string;
     dtype: string;
     context: number;
     torch: string;
     transformers: string;
   };
-  generate(params: Omit<GenerateRequest, "schema">): Reply;
+  hardware(params: { storedInFloat32: boolean }): Hardware;
+  /** With `keep`, the reply has a handle to its tokens. */
+  generate(params: Omit<GenerateRequest, "schema"> & { keep?: true }): Reply;
+  "training/distil"(params: { dialogues: Lesson[][]; teacher: Teacher }): LessonFigures[][] | null;
+  "training/step"(params: { learningRate: number; ema: number }): boolean;
+  "training/save"(params: { folder: string }): null;
+  "training/restore"(params: { folder: string }): null;
   score(params: { messages: Message[]; reply: string }): [token: string, logProbability: number][];
   /** Neither export call needs `load`. */
   plan_export(params: { folder: string; adapter: string; gguf: boolean; ollama: boolean }): {

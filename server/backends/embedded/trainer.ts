@@ -1,0 +1,97 @@
+// The engine's training primitives. What to train on, and when, is decided in training/.
+import { resolve } from "node:path";
+import type { Message } from "../../conversation/messages";
+import type { Tool } from "../../tasks/task";
+import type { Backend, CallOptions, ConnectOptions, GenerateRequest, Reply } from "../backend";
+import { asBackend, load } from "./backend";
+import { downloadModel } from "./download";
+import { preparePython } from "./environment";
+import { EngineProcess } from "./process";
+
+export interface Hardware {
+  device: string;
+  name: string;
+  bytesPerWeight: number;
+  memory: number;
+  operationsPerSecond: number;
+  bytesPerSecond: number;
+}
+
+export interface LoraShape {
+  /** The base model's, for the adapter's configuration. */
+  name: string;
+  rank: number;
+  alpha: number;
+  seed: number;
+}
+
+/** A reply whose sampled tokens the engine keeps until the next `distil`. */
+export interface KeptReply extends Reply {
+  handle: number;
+}
+
+export interface Lesson {
+  handle: number;
+  /** What the teacher sees before the reply. */
+  reference: Message[];
+  tools: Tool[] | undefined;
+  beta: number;
+  /** Takes the reliability weight, among its dialogue's weighted lessons up to itself. */
+  weighted: boolean;
+  /** Its part of the step's loss. At 0 it is only measured. */
+  share: number;
+}
+
+/** Means over the reply's tokens. The divergence is not yet weighted. */
+export interface LessonFigures {
+  divergence: number;
+  delta: number;
+  weight: number;
+  entropy: number;
+}
+
+/** "average" is MAIGO's teacher; the other two serve to measure a checkpoint. */
+export type Teacher = "average" | "student" | "base";
+
+/** As a backend it is the student, as trained so far. */
+export interface Trainer extends Backend {
+  rollOut(request: GenerateRequest, options: CallOptions): Promise<KeptReply>;
+  /** Adds to the student's gradient. Null means that a figure was not a number. */
+  distil(dialogues: Lesson[][], teacher: Teacher): Promise<LessonFigures[][] | null>;
+  /** False, with nothing changed, if the gradient was not a number. */
+  step(learningRate: number, ema: number): Promise<boolean>;
+  save(folder: string): Promise<unknown>;
+  restore(folder: string): Promise<unknown>;
+}
+
+export async function openTrainer(lora: LoraShape, options: ConnectOptions): Promise<Trainer> {
+  const { folder, digest } = await downloadModel(lora.name, options);
+  const loaded = await load(lora.name, await preparePython(options), { folder, lora }, options);
+  const { engine } = loaded;
+  return {
+    ...asBackend(loaded, digest, () => engine.stop()),
+    rollOut: async (request, callOptions) =>
+      (await engine.call("generate", { ...request, keep: true }, callOptions)) as KeptReply,
+    distil: (dialogues, teacher) => engine.call("training/distil", { dialogues, teacher }),
+    step: (learningRate, ema) => engine.call("training/step", { learningRate, ema }),
+    save: (path) => engine.call("training/save", { folder: resolve(path) }),
+    restore: (path) => engine.call("training/restore", { folder: resolve(path) }),
+  };
+}
+
+/** Measuring starts Python, so a plan that is changed and made again reuses the figures. */
+const measured = new Map<string, Hardware>();
+
+export async function measureHardware(storedInFloat32: boolean, options: ConnectOptions): Promise<Hardware> {
+  const python = await preparePython(options);
+  const key = JSON.stringify([python, storedInFloat32]);
+  const known = measured.get(key);
+  if (known) return known;
+  options.onProgress?.({ message: "Measuring this machine" });
+  const engine = new EngineProcess(python);
+  const hardware = await engine
+    .call("hardware", { storedInFloat32 }, { signal: options.signal })
+    .finally(() => engine.stop());
+  measured.set(key, hardware);
+  return hardware;
+}

@@ -1,0 +1,152 @@
+// A job on disk. Its process writes it, and everyone else only reads it or asks it to stop.
+import { existsSync } from "node:fs";
+import { appendFile, truncate, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Preparation } from "../backends/backend";
+import { Failure, type Fix } from "../failure";
+import { appendLines, asLines, Follower, readLines, readVersioned, replaceFile } from "../jsonl";
+import { isClaimed } from "../claim";
+import type { Dashboard, JobStatus } from "../protocol";
+import { RunFolder } from "../runs/folder";
+import { Checkpoints } from "./checkpoints";
+import { eventSchema, type Job, JOB_FORMAT, type JobEvent, jobSchema, splitTaskSchema } from "./format";
+import { History } from "./history";
+import type { Splits } from "./splits";
+
+export const JOB_FILE = "job.json";
+const SNAPSHOT = "snapshot.jsonl";
+const PHASE_MS = 2000;
+
+export class JobFolder {
+  readonly checkpoints;
+  readonly adapter;
+  readonly log;
+  readonly stopFile;
+  private readonly events;
+  private history = new History();
+
+  private constructor(
+    readonly path: string,
+    readonly job: Job,
+  ) {
+    this.checkpoints = new Checkpoints(join(path, "checkpoints"));
+    this.adapter = join(path, "adapter");
+    this.log = join(path, "log.txt");
+    this.stopFile = join(path, "stop");
+    this.events = new Follower(join(path, "events.jsonl"), eventSchema);
+  }
+
+  static exists(path: string): boolean {
+    return existsSync(join(path, JOB_FILE));
+  }
+
+  static async open(path: string): Promise<JobFolder> {
+    if (!JobFolder.exists(path))
+      throw new Failure(`${path} is not a fine-tune's folder: it has no ${JOB_FILE}.`);
+    return new JobFolder(path, await readVersioned(join(path, JOB_FILE), jobSchema, JOB_FORMAT));
+  }
+
+  static async create(path: string, job: Job, splits: Splits): Promise<JobFolder> {
+    const lines = Object.entries(splits).flatMap(([split, tasks]) => tasks.map((task) => ({ split, task })));
+    await replaceFile(join(path, SNAPSHOT), asLines(lines));
+    await replaceFile(join(path, JOB_FILE), `${JSON.stringify(job, null, 2)}\n`);
+    return new JobFolder(path, job);
+  }
+
+  async splits(): Promise<Splits> {
+    const splits: Splits = { test: [], validation: [], training: [] };
+    for (const { split, task } of await readLines(join(this.path, SNAPSHOT), splitTaskSchema))
+      splits[split].push(task);
+    return splits;
+  }
+
+  /** The folder of a run on held-out tasks. */
+  evaluation(name: string): string {
+    return join(this.path, "evaluations", name);
+  }
+
+  /** How often the job has been started or resumed. */
+  async starts(): Promise<number> {
+    return (await this.read()).starts;
+  }
+
+  async requestStop(): Promise<void> {
+    await writeFile(this.stopFile, "");
+  }
+
+  async status(): Promise<JobStatus> {
+    // In this order, a job that ends in between is not taken for an interrupted one.
+    const alive = await isClaimed(this.path);
+    const { ending, phase, step } = await this.read();
+    const running = alive && ending?.type !== "finished";
+    return {
+      folder: this.path,
+      job: this.job,
+      state: running ? "running" : (ending?.type ?? "interrupted"),
+      phase: running ? phase : undefined,
+      step,
+      secondsLeft: running ? this.history.secondsLeft(this.job) : null,
+      failure:
+        !running && ending?.type === "failed"
+          ? { message: ending.message, fix: ending.fix as Fix | undefined }
+          : undefined,
+      verdict: ending?.type === "finished" ? ending.verdict : undefined,
+    };
+  }
+
+  async dashboard(): Promise<Dashboard> {
+    const status = await this.status();
+    const { steps, validations, lessons } = this.history;
+    const run = (name: string) =>
+      RunFolder.exists(this.evaluation(name)) ? this.evaluation(name) : undefined;
+    return {
+      ...status,
+      steps,
+      validations,
+      lessons,
+      runs: { before: run("before"), after: run("after") },
+      log: this.log,
+    };
+  }
+
+  /** For the process that has claimed the folder. It goes back to the last checkpoint. */
+  async writer(): Promise<JobWriter> {
+    await appendFile(this.events.path, "");
+    const history = await this.read();
+    await truncate(this.events.path, this.events.position);
+    const writer = new JobWriter(this, this.events.path, history);
+    writer.append({ type: "started", step: (await this.checkpoints.latest()) ?? 0 });
+    return writer;
+  }
+
+  private async read(): Promise<History> {
+    await this.events.catchUp(
+      ({ record }) => this.history.add(record),
+      () => (this.history = new History()),
+    );
+    return this.history;
+  }
+}
+
+export class JobWriter {
+  private lastPhase = 0;
+
+  constructor(
+    readonly folder: JobFolder,
+    private readonly path: string,
+    readonly history: History,
+  ) {}
+
+  append(event: JobEvent): void {
+    appendLines(this.path, [event]);
+    this.history.add(event);
+  }
+
+  /** A new phase is always written, and progress within one now and then. */
+  phase(phase: Preparation): void {
+    const same = phase.message === this.history.phase?.message;
+    if (same && (phase.fraction === undefined || performance.now() - this.lastPhase < PHASE_MS)) return;
+    this.lastPhase = performance.now();
+    this.append({ type: "phase", ...phase });
+  }
+}

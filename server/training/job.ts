@@ -1,0 +1,77 @@
+// A job's life in its process: claim the folder, wait for the device, train, and say how it ended.
+import { existsSync } from "node:fs";
+import { mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Access, Preparation } from "../backends/backend";
+import { parseModel } from "../backends/connect";
+import { openTrainer } from "../backends/embedded/trainer";
+import { claim } from "../claim";
+import { Failure, messageOf } from "../failure";
+import { lock, type Release } from "../lock";
+import { cacheFolder } from "../paths";
+import { fingerprint } from "../random";
+import { assertSame } from "../settings";
+import { JobFolder, type JobWriter } from "./folder";
+import type { Verdict } from "./format";
+import { train } from "./train";
+
+const STOP_POLL_MS = 250;
+
+/** However the job ends, its folder says so. */
+export async function runJob(path: string, access: Access, interruption: AbortSignal): Promise<void> {
+  const folder = await JobFolder.open(path);
+  const release = await claim(path, interruption);
+  const stop = new AbortController();
+  const signal = AbortSignal.any([interruption, stop.signal]);
+  await rm(folder.stopFile, { force: true });
+  // A file rather than a signal, which Windows does not have.
+  const watcher = setInterval(() => existsSync(folder.stopFile) && stop.abort(), STOP_POLL_MS);
+  try {
+    if ((await folder.status()).verdict) return;
+    const writer = await folder.writer();
+    try {
+      writer.append({ type: "finished", verdict: await trainInTurn(writer, access, signal) });
+    } catch (error) {
+      const fix = error instanceof Failure ? error.fix : undefined;
+      if (!signal.aborted && !(error instanceof Failure)) console.error(error);
+      writer.append(
+        signal.aborted ? { type: "stopped" } : { type: "failed", message: messageOf(error), fix },
+      );
+    }
+  } finally {
+    clearInterval(watcher);
+    await rm(folder.stopFile, { force: true });
+    await release();
+  }
+}
+
+async function trainInTurn(writer: JobWriter, access: Access, signal: AbortSignal): Promise<Verdict> {
+  const { job, path } = writer.folder;
+  const onProgress = (phase: Preparation) => writer.phase(phase);
+  const release = await waitForDevice(signal, onProgress);
+  try {
+    const { rank, alpha } = job.recipe;
+    const lora = { name: parseModel(job.choices.model).name, rank, alpha, seed: job.choices.seed };
+    const trainer = await openTrainer(lora, { ...access, signal, onProgress });
+    try {
+      assertSame(path, { "the model's digest": job.digest }, { "the model's digest": trainer.info.digest });
+      return await train({ job, trainer, signal }, await writer.folder.splits(), writer);
+    } finally {
+      trainer.close();
+    }
+  } finally {
+    await release();
+  }
+}
+
+async function waitForDevice(
+  signal: AbortSignal,
+  onProgress: (phase: Preparation) => void,
+): Promise<Release> {
+  await mkdir(cacheFolder(), { recursive: true });
+  const device = fingerprint(process.env.CUDA_VISIBLE_DEVICES ?? "").slice(0, 8);
+  return lock(join(cacheFolder(), `device-${device}`), {
+    signal,
+    onWait: () => onProgress({ message: "Waiting for another fine-tune to finish" }),
+  });
+}

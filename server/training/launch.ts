@@ -1,0 +1,59 @@
+// Starts a job as a process of its own, which outlives the editor or the terminal.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { cp, mkdir, mkdtemp, open, readFile, rename, rm, stat } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Access } from "../backends/backend";
+import { Failure } from "../failure";
+import { cacheFolder, engineFolder } from "../paths";
+import type { JobFolder } from "./folder";
+
+const BUNDLE = ["cli.js", "engine"];
+const PATIENCE_MS = 30_000;
+
+/** An editor kills its worker's descendants when it closes, so the job's parent exits at once. */
+const RELAY = `require("node:child_process").spawn(process.execPath, process.argv.slice(1), { detached: true, stdio: "inherit", windowsHide: true }).unref()`;
+
+/** Resolves once the job has taken over its folder. */
+export async function launch(folder: JobFolder, { python, hubToken }: Access): Promise<void> {
+  const { state } = await folder.status();
+  if (state === "finished") return;
+  const before = await folder.starts();
+  const cli = join(await lastingCopy(), "cli.js");
+  const log = await open(folder.log, "a");
+  const relay = spawn(process.execPath, ["-e", RELAY, cli, "jobs", "resume", resolve(folder.path)], {
+    env: {
+      ...process.env,
+      ELECTRON_RUN_AS_NODE: "1",
+      ...(python && { UNLOST_PYTHON: python }),
+      ...(hubToken && { HF_TOKEN: hubToken }),
+    },
+    stdio: ["ignore", log.fd, log.fd],
+    windowsHide: true,
+  });
+  await once(relay, "exit").finally(() => log.close());
+
+  for (const deadline = Date.now() + PATIENCE_MS; (await folder.starts()) === before; await sleep(100)) {
+    if (Date.now() < deadline) continue;
+    const lastWords = (await readFile(folder.log, "utf8")).trim().split("\n").at(-1);
+    throw new Failure(`The fine-tune did not start: ${lastWords ?? ""} See ${folder.log}.`);
+  }
+}
+
+/** Updating the extension deletes its old folder, from which a job may still have modules to import. */
+async function lastingCopy(): Promise<string> {
+  const source = dirname(engineFolder);
+  const { size, mtimeMs } = await stat(join(source, "cli.js"));
+  const copy = join(cacheFolder(), `program-${size}-${Math.floor(mtimeMs)}`);
+  if (existsSync(copy)) return copy;
+  await mkdir(cacheFolder(), { recursive: true });
+  const partial = await mkdtemp(`${copy}.partial-`);
+  for (const name of BUNDLE) await cp(join(source, name), join(partial, name), { recursive: true });
+  await rename(partial, copy).catch(async (error: unknown) => {
+    await rm(partial, { recursive: true });
+    if (!existsSync(copy)) throw error;
+  });
+  return copy;
+}

@@ -1,0 +1,169 @@
+// Turns what a user asked for into a job, or refuses with advice before anything long begins.
+import { existsSync } from "node:fs";
+import { readFile, statfs } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import type { ConnectOptions } from "../backends/backend";
+import { parseModel } from "../backends/connect";
+import { downloadModel, isModelFolder } from "../backends/embedded/download";
+import { measureHardware } from "../backends/embedded/trainer";
+import { assertOursOrEmpty, claim } from "../claim";
+import { Failure } from "../failure";
+import type { FineTune, JobPlan } from "../protocol";
+import { fingerprint } from "../random";
+import { loadTasks } from "../runs/experiment";
+import { assertSame, parseSettings } from "../settings";
+import { gigabytes } from "../units";
+import { estimate, shapeSchema } from "./estimate";
+import { hasCheck } from "./evaluate";
+import { canExportGguf } from "./export/architectures";
+import { JOB_FILE, JobFolder } from "./folder";
+import { type Choices, choicesSchema, type Job, JOB_FORMAT } from "./format";
+import { recipeFor } from "./presets";
+import { suggestSources } from "./sources";
+import { split, type Splits } from "./splits";
+
+export interface JobSetup {
+  source: string;
+  choices: Choices;
+  splits: Splits;
+}
+
+const FEW_TEST_TASKS = 50;
+const USABLE_MEMORY = 0.95;
+
+const configSchema = z.looseObject({
+  model_type: z.string(),
+  dtype: z.string().nullish(),
+  torch_dtype: z.string().nullish(),
+  text_config: z.unknown().optional(),
+});
+
+export async function setUpJob(
+  { tasks, test, choices: chosen }: FineTune,
+  options: ConnectOptions,
+): Promise<JobSetup> {
+  const choices = parseSettings(choicesSchema, chosen);
+  const { kind, name } = parseModel(choices.model);
+  if (kind !== "hf") {
+    const [source] = await suggestSources(choices.model, options);
+    const advice = source
+      ? `It seems to come from ${source.model}: train that`
+      : "Train its Hugging Face source, as hf:OWNER/NAME";
+    throw new Failure(
+      `Training needs the original weights, which ${choices.model} does not give. ${advice}, and export the result.`,
+      { fix: "choose-model" },
+    );
+  }
+  // The job's process has another working folder.
+  if (isModelFolder(name)) choices.model = `hf:${resolve(name)}`;
+  const splits = split(
+    await loadTasks(tasks),
+    test === undefined ? undefined : await loadTasks(test),
+    choices,
+  );
+  if (splits.training.every(({ shards }) => shards.length < 2)) {
+    throw new Failure(
+      `${tasks} has no training task with two or more shards, so there is no history to learn from.`,
+    );
+  }
+  return { source: basename(tasks), choices, splits };
+}
+
+export async function planJob(
+  { source, choices, splits }: JobSetup,
+  path: string,
+  options: ConnectOptions,
+): Promise<{ job: Job; plan: JobPlan }> {
+  await assertOursOrEmpty(path, JOB_FILE);
+  const model = await downloadModel(parseModel(choices.model).name, options, "settings");
+  const config = configSchema.parse(JSON.parse(await readFile(join(model.folder, "config.json"), "utf8")));
+  const dimensions = shapeSchema.safeParse(config.text_config ?? config).data;
+  if (!dimensions)
+    throw new Failure(`The engine cannot train the ${config.model_type} architecture.`, {
+      fix: "choose-model",
+    });
+  const inFloat32 = (config.dtype ?? config.torch_dtype) === "float32";
+  const hardware = await measureHardware(inFloat32, options);
+  const recipe = recipeFor(choices, hardware.device, dimensions.hidden_size);
+  const needs = estimate(
+    recipe,
+    splits,
+    { ...dimensions, parameters: model.weightBytes / (inFloat32 ? 4 : 2) },
+    hardware,
+  );
+
+  if (needs.memoryBytes > hardware.memory * USABLE_MEMORY) {
+    throw new Failure(
+      `Training ${choices.model} needs about ${gigabytes(needs.memoryBytes)} of memory, and this ${hardware.name} has ${gigabytes(hardware.memory)}. Choose a smaller model, lower the rank or the answer's token limit, or train on a larger GPU.`,
+      { fix: "choose-model" },
+    );
+  }
+  const download = model.complete ? 0 : model.weightBytes;
+  await assertRoom(path, needs.diskBytes);
+  await assertRoom(model.folder, download);
+
+  const graded = splits.validation.some(hasCheck) && splits.test.some(hasCheck);
+  const tested = graded ? splits.test.filter(hasCheck).length : splits.test.length;
+  const warnings = [
+    !canExportGguf(config.model_type) &&
+      `A ${config.model_type} model cannot be exported to GGUF or Ollama, only as an adapter or as safetensors.`,
+    !graded && "The held-out tasks have no checks, so the verdict cannot say whether answers improved.",
+    tested < FEW_TEST_TASKS &&
+      `Only ${tested} of the tasks will test the result, so its interval will be wide.`,
+    download > 0 && `The model will be downloaded first (${gigabytes(download)}).`,
+  ].filter((warning) => warning !== false);
+  const sizes = {
+    training: splits.training.length,
+    validation: splits.validation.length,
+    test: splits.test.length,
+  };
+  const decided = { recipe, splits: sizes, graded };
+  return {
+    job: {
+      format: JOB_FORMAT,
+      created: new Date().toISOString(),
+      source,
+      choices,
+      digest: model.digest,
+      architecture: config.model_type,
+      ...decided,
+    },
+    plan: { ...decided, ...needs, diskBytes: needs.diskBytes + download, device: hardware.name, warnings },
+  };
+}
+
+export async function createJob(
+  job: Job,
+  { splits }: JobSetup,
+  path: string,
+  signal: AbortSignal,
+): Promise<JobFolder> {
+  const release = await claim(path, signal);
+  try {
+    if (JobFolder.exists(path))
+      throw new Failure(`Another fine-tune has just started in ${path}. Choose another folder.`);
+    return await JobFolder.create(path, job, splits);
+  } finally {
+    await release();
+  }
+}
+
+/** Opens a job that was started with this very set-up. */
+export async function reopenJob({ choices, splits }: JobSetup, path: string): Promise<JobFolder> {
+  const folder = await JobFolder.open(path);
+  assertSame(path, folder.job.choices, choices);
+  const digestOf = (tasks: Splits) => ({ "the tasks' fingerprint": fingerprint(tasks).slice(0, 8) });
+  assertSame(path, digestOf(await folder.splits()), digestOf(splits));
+  return folder;
+}
+
+async function assertRoom(path: string, bytes: number): Promise<void> {
+  let existing = resolve(path);
+  while (!existsSync(existing)) existing = dirname(existing);
+  const { bavail, bsize } = await statfs(existing);
+  if (bavail * bsize >= bytes) return;
+  throw new Failure(
+    `The fine-tune needs ${gigabytes(bytes)} in ${existing}, which has ${gigabytes(bavail * bsize)} free. Make room, or lower the rank.`,
+  );
+}

@@ -1,0 +1,50 @@
+// Which checkpoint to keep, and when to give up.
+import { mean } from "simple-statistics";
+import { MEANINGFUL } from "../analysis/intervals";
+import type { Measures, StepFigures, Validation } from "./format";
+
+/** Nats a token from the base model, on one-message prompts. */
+export const TOLERATED_DRIFT = 0.1;
+
+const merit = (measures: Measures): number => ("sharded" in measures ? measures.sharded : -measures.delta);
+
+/** Above 1, one-message skill counts as lost. */
+function loss(measures: Measures, base: Measures): number {
+  if ("drift" in measures) return measures.drift / TOLERATED_DRIFT;
+  return "full" in base ? (base.full - measures.full) / MEANINGFUL : 0;
+}
+
+export interface Selection {
+  step: number;
+  /** False if every checkpoint lost one-message skill, and this one lost least. */
+  keptSkill: boolean;
+}
+
+/** The best checkpoint that has not lost one-message skill. Of equals, the one that kept most. */
+export function select([base, ...checkpoints]: Validation[]): Selection | undefined {
+  if (!base) return undefined;
+  const ranked = checkpoints
+    .map(({ step, measures }) => ({ step, merit: merit(measures), loss: loss(measures, base.measures) }))
+    .sort((a, b) => a.loss - b.loss);
+  const chosen = ranked.filter(({ loss }) => loss <= 1).sort((a, b) => b.merit - a.merit)[0] ?? ranked[0];
+  return chosen && { step: chosen.step, keptSkill: chosen.loss <= 1 };
+}
+
+const WINDOW = 3;
+const COLLAPSED_SHARE = 0.6;
+/** Under this score, halving is within the noise. */
+const SCORE_WORTH_WATCHING = 30;
+
+/** Compares the latest steps with the first, since some models are cut or silent from the start. */
+export function collapse(steps: StepFigures[], validations: Validation[]): string | undefined {
+  const rise = (figure: "cut" | "empty") =>
+    mean(steps.slice(-WINDOW).map((step) => step[figure])) -
+    mean(steps.slice(0, WINDOW).map((step) => step[figure]));
+  if (steps.length > WINDOW && rise("empty") > COLLAPSED_SHARE) return "the model's replies became empty";
+  if (steps.length > WINDOW && rise("cut") > COLLAPSED_SHARE) return "the model's replies stopped ending";
+  const scores = validations.flatMap(({ measures }) => ("full" in measures ? [measures.full] : []));
+  const [first = 0, latest = 0] = [scores[0], scores.at(-1)];
+  return first >= SCORE_WORTH_WATCHING && latest < first / 2
+    ? "the one-message score fell by more than half"
+    : undefined;
+}
