@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { failed } from "./failures";
+import { asFailure } from "./failures";
 import { modelStatus } from "./modelPicker";
 import { generateTasks, openStarter } from "./newTasks";
 import { Remedies } from "./remedies";
@@ -50,7 +50,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
         try {
           await command(argument);
         } catch (error) {
-          await remedies.notify(failed(error));
+          await remedies.notify(asFailure(error));
         }
       }),
     ),

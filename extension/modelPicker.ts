@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { failed } from "./failures";
+import { asFailure } from "./failures";
 import { askUrl, type Servers, urlOf } from "./servers";
 import { remember, setting } from "./settings";
 import { shortModel } from "./wording";
@@ -61,7 +61,7 @@ async function itemsOf(kind: Kind, worker: Worker, servers: Servers): Promise<It
       ...address("$(plug) Change address…", models.length ? undefined : "It has no models yet."),
     ];
   } catch (error) {
-    const { message, remedies } = failed(error);
+    const { message, remedies } = asFailure(error);
     return server && remedies.some(({ remedy }) => remedy === "set-key")
       ? [{ label: "$(key) Set API key…", detail: message, configure: () => servers.askKey(server) }]
       : address("$(debug-disconnect) Not reachable: change address…", message);

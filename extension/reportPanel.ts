@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { FromReport, LiveTurn, Report, ToReport } from "../server/protocol";
-import { failed } from "./failures";
+import { asFailure } from "./failures";
 import { Panel } from "./panel";
 import type { Remedies } from "./remedies";
 import type { Runner } from "./runner";
@@ -27,7 +27,8 @@ export class ReportPanel {
   private readonly unsent = new Set<LiveTurn>();
   private readonly refresh = throttled(1000, () => this.load());
   private readonly sendProgress = throttled(60, () => {
-    this.sendActivity();
+    // An ending is sent with the last report, or the page would show it beside stale figures.
+    if (this.attempt?.activity.state === "working") this.sendActivity();
     if (this.unsent.size > 0) this.panel.post({ type: "live", turns: [...this.unsent] });
     this.unsent.clear();
   });
@@ -115,14 +116,14 @@ export class ReportPanel {
       const conversations =
         report && task !== undefined ? await worker.call("runs/conversations", { folder, task }) : undefined;
       if (load !== this.loads) return;
-      if (!report && !this.attempt)
+      if (!report && (this.report || !this.attempt))
         throw new Error(`${folder} holds no run. It may have been moved or deleted.`);
       this.sendRun(report);
       if (conversations) this.panel.post({ type: "conversations", conversations });
       this.sendActivity();
     } catch (error) {
       this.sendRun(this.report);
-      this.panel.post({ type: "activity", activity: failed(error) });
+      this.panel.post({ type: "activity", activity: asFailure(error) });
     }
   }
 

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { RunListing } from "../server/protocol";
-import { failed } from "./failures";
+import { asFailure } from "./failures";
 import { POLL_MS } from "./reportPanel";
 import type { Runner } from "./runner";
 import { throttled } from "./throttle";
@@ -54,7 +54,7 @@ export class RunTree implements vscode.TreeDataProvider<RunListing>, vscode.Disp
       this.runs = (await Promise.all(lists)).flat();
       this.view.message = undefined;
     } catch (error) {
-      this.view.message = failed(error).message;
+      this.view.message = asFailure(error).message;
     }
     this.changed.fire(undefined);
     if (this.runs.some((run) => "state" in run && run.state === "running")) {
@@ -64,20 +64,24 @@ export class RunTree implements vscode.TreeDataProvider<RunListing>, vscode.Disp
 
   private readableItem(run: Readable): vscode.TreeItem {
     const { source, settings, created, taskCount } = run.manifest;
-    const state = this.stateOf(run);
+    const attempt = this.runner.working(run.folder);
+    const state = attempt ? "running" : stateOf(run);
     const item = new vscode.TreeItem(source.replace(/\.tasks\.jsonl$/, ""));
     item.contextValue = state;
     item.iconPath = icons[state];
-    item.description = [...headline(run), count(taskCount, "task"), shortModel(settings.model)].join(" · ");
+    item.description = [
+      ...(attempt ? [attempt.brief] : headline(run)),
+      count(taskCount, "task"),
+      shortModel(settings.model),
+    ].join(" · ");
     item.tooltip = [run.verdict, settings.model, new Date(created).toLocaleString()].join("\n");
     return item;
   }
+}
 
-  private stateOf({ folder, state, errors }: Readable): keyof typeof icons {
-    if (this.runner.working(folder)) return "running";
-    if (state === "running") return "elsewhere";
-    return state === "finished" && errors > 0 ? "errors" : state;
-  }
+function stateOf({ state, failed }: Readable): keyof typeof icons {
+  if (state === "running") return "elsewhere";
+  return state === "finished" && failed > 0 ? "errors" : state;
 }
 
 const warning = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
@@ -89,13 +93,13 @@ const icons = {
   finished: new vscode.ThemeIcon("graph"),
 };
 
-function headline({ state, done, total, errors, effects }: Readable): string[] {
+function headline({ state, done, total, failed, effects }: Readable): string[] {
   const percent = `${Math.floor((100 * done) / total)}%`;
   if (state !== "finished") return [state === "running" ? percent : `stopped at ${percent}`];
   const lost = effects.contamination && Math.round(effects.contamination.difference);
   return [
     ...(lost === undefined ? [] : [`${count(Math.abs(lost), "point")} ${lost < 0 ? "gained" : "lost"}`]),
-    ...(errors > 0 ? [count(errors, "error")] : []),
+    ...(failed > 0 ? [count(failed, "error")] : []),
   ];
 }
 

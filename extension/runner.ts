@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Activity, Execution, Experiment, LiveText, LiveTurn, RunEnding } from "../server/protocol";
-import { failed } from "./failures";
+import { asFailure } from "./failures";
 import type { Models, Servers } from "./servers";
 import { describe } from "./wording";
 import type { Worker } from "./worker";
@@ -87,7 +87,7 @@ export class Runner {
     try {
       this.update(attempt, { state: await request(await this.servers.execution(run.models), token) });
     } catch (error) {
-      this.update(attempt, token.isCancellationRequested ? { state: "cancelled" } : failed(error));
+      this.update(attempt, token.isCancellationRequested ? { state: "cancelled" } : asFailure(error));
     }
     attempt.live.clear();
     return attempt;

@@ -56,9 +56,11 @@ export class Servers {
   }
 
   async execution({ model, helperModel }: Models): Promise<Execution> {
+    const helper = await this.access(serverOf(helperModel));
     return {
       access: await this.access(serverOf(model)),
-      helperUrl: urlOf(serverOf(helperModel)),
+      helperUrl: helper.url,
+      helperKey: helper.apiKey,
       concurrency: setting("concurrency") ?? undefined,
       tokenBudget: setting("tokenBudget") ?? undefined,
     };

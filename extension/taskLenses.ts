@@ -11,9 +11,9 @@ export const taskLenses = (worker: Worker): vscode.CodeLensProvider => ({
       { path: file.fsPath, text: document.getText() },
       token,
     );
-    const each = tasks.map(({ id, line }) => lens(line, "$(play) Run this task", { file, task: id }));
+    const each = tasks.map(({ id, line }) => lens(line, "$(play)\u00a0Run this task", { file, task: id }));
     return tasks.length > 1
-      ? [lens(1, `$(run-all) Run all ${count(tasks.length, "task")}`, { file }), ...each]
+      ? [lens(1, `$(run-all)\u00a0Run all ${count(tasks.length, "task")}`, { file }), ...each]
       : each;
   },
 });

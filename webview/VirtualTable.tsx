@@ -31,7 +31,11 @@ export function VirtualTable<Row extends { name: string }>({ label, rows, column
     0,
     rows.findIndex(({ name }) => name === cursorName),
   );
-  useLayoutEffect(() => scroller.current?.scrollTo(0, top), []);
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo(0, top);
+    // Coming back from a row, the keyboard goes on where it was.
+    if (onOpen && cursorName && document.hasFocus()) scroller.current?.focus({ preventScroll: true });
+  }, []);
 
   function onKeyDown(event: KeyboardEvent) {
     const moves: Record<string, number> = {

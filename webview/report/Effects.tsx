@@ -6,7 +6,7 @@ const kinds = [
   {
     key: "contamination",
     label: "Contamination",
-    meaning: "Cleaned minus contaminated: what the model's own replies cost.",
+    meaning: "Cleaned minus contaminated: what its own replies cost.",
     color: "--contaminated",
   },
   {

@@ -46,7 +46,7 @@ export function RunBanner({ report, activity }: { report: Report | null; activit
   if (report.state === "stopped") {
     const text =
       activity?.state === "budget"
-        ? `Paused at its token budget, after ${played}. Raise the setting unlost.tokenBudget to go on.`
+        ? `Paused at its token budget, after ${played}. Resuming spends as much again.`
         : `Stopped after ${played}. They are saved.`;
     return (
       <Banner kind="stopped" text={text}>
@@ -54,10 +54,10 @@ export function RunBanner({ report, activity }: { report: Report | null; activit
       </Banner>
     );
   }
-  return report.errors === 0 ? null : (
+  return report.failed === 0 ? null : (
     <Banner
       kind="stopped"
-      text={`${count(report.errors, "conversation")} ended in an error. Scores leave errors out.`}
+      text={`${count(report.failed, "conversation")} ended in an error. Scores leave errors out.`}
     >
       <Action type="resume" label="Retry Errors" primary />
     </Banner>

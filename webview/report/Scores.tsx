@@ -92,7 +92,9 @@ export function ViewDetails({ report }: { report: Report }) {
           {measures.map(({ title, meaning, value }) => (
             <tr key={title}>
               <th scope="row">
-                <span class="term">{title}</span> <span class="muted">{meaning}</span>
+                <div class="measure">
+                  <strong>{title}</strong> <span class="muted">{meaning}</span>
+                </div>
               </th>
               {summaries.map((summary) => (
                 <td key={summary.view} class="number">
