@@ -1,0 +1,170 @@
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { generateTasks } from "../../server/tasks/generate";
+import { JobFolder } from "../../server/training/folder";
+import { startUnlost, unlost } from "../support/cli";
+import { startOllama } from "../support/ollama";
+import { linesOf, scratch, taskFile } from "../support/scratch";
+import { tinyModel } from "../support/tiny-model";
+
+const forms = generateTasks({ family: "forms", count: 20, seed: 1 });
+const small = [
+  "--batch",
+  3,
+  "--middle-tokens",
+  6,
+  "--answer-tokens",
+  8,
+  "--validation-tasks",
+  2,
+  "--test-tasks",
+  2,
+];
+const patiently = { timeout: 120_000, interval: 20 };
+
+let tiny: string;
+beforeAll(async () => {
+  tiny = await tinyModel();
+});
+
+const train = (out: string, flags: (string | number)[], tasks: unknown[] = forms) => [
+  ...["train", taskFile(tasks), "--model", tiny, "--out", out],
+  ...small,
+  ...flags,
+];
+const dashboard = async (out: string) => (await JobFolder.open(out)).dashboard();
+
+function weightsOf(...path: string[]): Float32Array {
+  const bytes = readFileSync(join(...path));
+  return new Float32Array(Uint8Array.from(bytes.subarray(8 + Number(bytes.readBigUInt64LE()))).buffer);
+}
+const distance = (a: Float32Array, b: Float32Array) =>
+  a.reduce((most, x, i) => Math.max(most, Math.abs(x - b[i])), 0);
+
+test("a job that is killed, resumed, stopped and resumed ends with the adapter of an unbroken one", async () => {
+  const flags = ["--steps", 30, "--validate-every", 10, "--learning-rate", 0.003, "--ema", 0.8];
+  const [unbroken, broken] = [scratch(), scratch()];
+  const { status, json } = await unlost(train(unbroken, flags));
+  expect(status).toBe(0);
+  expect(json).toMatchObject({
+    steps: 30,
+    before: { views: { sharded: { n: 2 } } },
+    after: { views: { full: { n: 2 } } },
+  });
+
+  const reach = (step: number) =>
+    vi.waitFor(async () => expect((await dashboard(broken)).step).toBeGreaterThanOrEqual(step), patiently);
+  const first = startUnlost(train(broken, flags));
+  await reach(13);
+  first.child.kill("SIGKILL");
+  await first.ended;
+  await vi.waitFor(async () => expect((await dashboard(broken)).state).toBe("interrupted"), patiently);
+
+  const second = startUnlost(train(broken, flags));
+  await reach(21);
+  await (await JobFolder.open(broken)).requestStop();
+  const stopped = (await second.ended).json;
+  expect(stopped.state).toBe("stopped");
+
+  expect((await unlost(["jobs", "resume", broken])).json.verdict).toEqual(json.verdict);
+  const starts = linesOf(broken, "events.jsonl").filter(({ type }) => type === "started");
+  expect(starts.map(({ step }) => step)).toEqual([0, 10, stopped.steps]);
+  expect((await dashboard(broken)).steps.map(({ step }) => step)).toEqual(
+    Array.from({ length: 30 }, (_, i) => i + 1),
+  );
+  for (const folder of ["adapter", "checkpoints/step-30"]) {
+    const [a, b] = [unbroken, broken].map((job) => weightsOf(job, folder, "adapter_model.safetensors"));
+    expect(distance(a, b)).toBeLessThan(1e-5);
+    expect(distance(a, weightsOf(unbroken, "checkpoints/step-0/adapter_model.safetensors"))).toBeGreaterThan(
+      1e-3,
+    );
+  }
+
+  const changed = await unlost(train(broken, [...flags, "--seed", 1]));
+  expect([changed.status, changed.json.error]).toEqual([
+    2,
+    expect.stringContaining("seed was 0 and is now 1"),
+  ]);
+});
+
+test("detached jobs take turns, and tasks without checks get a verdict from δ", async () => {
+  const [first, second] = [scratch(), scratch()];
+  const unchecked = forms.map(({ shards }) => ({ shards }));
+  onTestFinished(async () => void (await unlost(["jobs", "stop", first])));
+  expect((await unlost(train(first, ["--steps", 100_000, "--detach"]))).json.state).toBe("running");
+  await unlost(train(second, ["--steps", 2, "--detach"], unchecked));
+  await vi.waitFor(
+    async () => expect((await dashboard(second)).phase?.message).toMatch(/Waiting/),
+    patiently,
+  );
+
+  expect((await unlost(["jobs", "stop", first])).json.state).toBe("stopped");
+  await vi.waitFor(async () => expect((await dashboard(second)).state).toBe("finished"), patiently);
+  const { json } = await unlost(["jobs", "show", second]);
+  expect(json).toMatchObject({
+    before: null,
+    after: null,
+    verdict: { before: { drift: expect.closeTo(0, 5) } },
+  });
+  expect(json.verdict.after.drift).toBeGreaterThan(0);
+  expect(json.verdict.text).toMatch(/no checks/);
+});
+
+test("a loss that is not a number ends the job with the cause", async () => {
+  const { status, json } = await unlost(train(scratch(), ["--steps", 9, "--learning-rate", 1e30]));
+  expect([status, json.adapter]).toEqual([2, null]);
+  expect(json.error).toMatch(/not a number.*lower learning rate/);
+});
+
+test("before it starts, a job warns of what it cannot export and refuses what cannot fit", async () => {
+  const [model, out] = [scratch(), join(scratch(), "job")];
+  cpSync(tiny.slice("hf:".length), model, { recursive: true });
+  const config = JSON.parse(readFileSync(join(model, "config.json"), "utf8"));
+  const planFor = (changes: object, ...flags: string[]) => {
+    writeFileSync(join(model, "config.json"), JSON.stringify({ ...config, ...changes }));
+    return unlost(["train", taskFile(forms), "--model", `hf:${model}`, "--out", out, ...flags]);
+  };
+  const { json } = await planFor({ model_type: "gemma" }, "--dry-run", "--preset", "paper");
+  expect(json.recipe).toMatchObject({ steps: 100, batch: 64, rank: 64, alpha: 128, learningRate: 5e-6 });
+  expect(json.warnings[0]).toMatch(/gemma model cannot be exported/);
+  expect((await planFor({ hidden_size: 1e6, num_hidden_layers: 1000 })).json.error).toMatch(
+    /GB of memory.*smaller model/,
+  );
+  expect(existsSync(out)).toBe(false);
+});
+
+test("a real model goes from an Ollama name to its source, through training, and back into Ollama", async () => {
+  const ollama = await startOllama();
+  const name = "unlost-trained-in-a-test";
+  onTestFinished(async () => {
+    await fetch(`${ollama.url}/api/delete`, { method: "DELETE", body: JSON.stringify({ model: name }) });
+    await ollama.stop();
+  });
+  const [tasks, out, env] = [taskFile(forms), scratch(), { OLLAMA_HOST: ollama.url }];
+  const source = "hf:HuggingFaceTB/SmolLM2-135M-Instruct";
+  expect((await unlost(["train", tasks, "--model", ollama.model], env)).json.error).toContain(source);
+
+  const { json } = await unlost(["train", tasks, "--model", source, "--steps", 2, "--out", out, ...small]);
+  const quick = ["--limit", 1, "--samples", 1, "--max-tokens", 8];
+  const adapted = await unlost([
+    "run",
+    tasks,
+    "--model",
+    source,
+    "--adapter",
+    json.adapter,
+    "--out",
+    scratch(),
+    ...quick,
+  ]);
+  expect(adapted.status).toBe(0);
+  expect(await unlost(["export", out, "--ollama", name], env)).toMatchObject({
+    status: 0,
+    json: { ollama: name },
+  });
+  expect((await unlost(["export", out, "--ollama", name], env)).status).toBe(2);
+  expect(
+    (await unlost(["run", tasks, "--model", `ollama:${name}`, "--out", scratch(), ...quick], env)).status,
+  ).toBe(0);
+});
