@@ -17,6 +17,8 @@ from . import Refusal
 
 IMPLEMENTATION = "unlost"
 QUERIES_PER_SPAN = 256
+# Padding spans shorter than this to one height costs less than another call.
+SHORT_SPAN = 10
 # Under this many queries, a CPU's bfloat16 attention is up to four times slower than converting.
 FEW_QUERIES = 3
 
@@ -96,12 +98,13 @@ class Layout:
 
 
 def _like_sized(spans: list[Span], keys_per_group: int) -> Iterator[list[Span]]:
+    def size_class(span: Span) -> int:
+        return (span.count // SHORT_SPAN).bit_length()
+
     group: list[Span] = []
-    for span in sorted(spans, key=lambda span: (span.count.bit_length(), len(span.slots))):
-        if group and (
-            span.count.bit_length() != group[0].count.bit_length()
-            or (len(group) + 1) * len(span.slots) > keys_per_group
-        ):
+    for span in sorted(spans, key=lambda span: (size_class(span), len(span.slots))):
+        is_full = (len(group) + 1) * len(span.slots) > keys_per_group
+        if group and (is_full or size_class(span) != size_class(group[0])):
             yield group
             group = []
         group.append(span)

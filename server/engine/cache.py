@@ -30,16 +30,15 @@ class PrefixCache:
     def available(self) -> int:
         return self.capacity - len(self._edges) + len(self._idle)
 
-    def find(self, parent: int, token: int) -> int | None:
-        return self._children.get((parent, token))
+    def knows(self, parent: int, token: int) -> bool:
+        return (parent, token) in self._children
 
-    def hold(self, slot: int) -> None:
-        self._holders[slot] += 1
-        self._idle.pop(slot, None)
-
-    def allocate(self, parent: int, token: int) -> int:
-        """A held slot for a new token, taken from the longest idle one when the cache is full."""
-        if len(self._edges) < self.capacity:
+    def take(self, parent: int, token: int) -> int:
+        """Holds the token's slot. When the cache is full, a new token gets the longest idle one."""
+        if (slot := self._children.get((parent, token))) is not None:
+            self._holders[slot] += 1
+            self._idle.pop(slot, None)
+        elif len(self._edges) < self.capacity:
             slot = len(self._edges)
             self._edges.append((parent, token))
             self._holders.append(1)

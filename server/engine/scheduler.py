@@ -1,44 +1,66 @@
 """Continuous batching: each step feeds every running sequence, and new ones join as room appears."""
 
-from array import array
 from collections import defaultdict, deque
-from random import Random
+from dataclasses import dataclass
+from itertools import islice
 
 import torch
+from torch import Tensor
 
 from .attention import Batch
-from .cache import ROOT, PrefixCache
+from .cache import PrefixCache
+from .generation import Generation
 from .model import Model
 from .sampling import Sampling, sample
+from .scoring import chunks
 
 # Slots kept free for each running sequence, so that few of them have to give way later.
 HEADROOM = 32
+# A small batch waits for the weights and gets more rows for nothing; a large one pays for each wrong guess.
+FREE_ROWS = 64
+FEWEST_GUESSES = 3
 
 
-class Generation:
-    def __init__(self, prompt: list[int], limit: int, sampling: Sampling, seed: int) -> None:
-        self.tokens = list(prompt)
-        self.prompt_length = len(prompt)
-        self.limit = limit
-        self.sampling = sampling
-        self.random = Random(seed)
-        self.slots = array("q")
-        self.ended = False
+@dataclass
+class Due:
+    """A sequence that has been read to its end. It has a row for its last token and one for each guess."""
 
-    @property
-    def reply(self) -> list[int]:
-        return self.tokens[self.prompt_length :]
+    generation: Generation
+    guesses: list[int]
+    rows: list[int]
 
-    @property
-    def done(self) -> bool:
-        return self.ended or len(self.tokens) - self.prompt_length >= self.limit
 
-    @property
-    def unread(self) -> int:
-        return len(self.tokens) - len(self.slots)
+class Step:
+    """The batch of one forward pass. Tokens that several sequences share are computed once."""
 
-    def next_edge(self) -> tuple[int, int]:
-        return self.slots[-1] if self.slots else ROOT, self.tokens[len(self.slots)]
+    def __init__(self, cache: PrefixCache, prefill_budget: int, spare_slots: int, guesses: int) -> None:
+        self._cache = cache
+        self._spare_slots = spare_slots
+        self._guesses = guesses
+        self._row_of: dict[int, int] = {}
+        self.budget = prefill_budget
+        self.batch = Batch()
+        self.slots: list[int] = []
+        self.due: dict[Sampling, list[Due]] = defaultdict(list)
+
+    def feed(self, generation: Generation) -> None:
+        hold_cached(self._cache, generation)
+        start = len(generation.slots)
+        tokens = generation.tokens[start : start + max(self.budget, 1)]
+        is_due = len(tokens) == generation.unread
+        guesses = generation.guesses(min(self._guesses, self._spare_slots)) if generation.unread == 1 else []
+        self._spare_slots -= len(guesses)
+        for token in tokens + guesses:
+            generation.slots.append(self._cache.take(generation.last_slot, token))
+        slots = generation.slots[start:]
+        if not all(slot in self._row_of for slot in slots):
+            self._row_of.update((slot, row) for row, slot in enumerate(slots, len(self.slots)))
+            self.slots += slots
+            self.batch.add(tokens + guesses, generation.slots)
+            self.budget -= len(tokens) - 1
+        if is_due:
+            rows = [self._row_of[slot] for slot in slots[len(tokens) - 1 :]]
+            self.due[generation.sampling].append(Due(generation, guesses, rows))
 
 
 class Scheduler:
@@ -55,8 +77,7 @@ class Scheduler:
 
     def remove(self, generation: Generation) -> None:
         (self._running if generation in self._running else self._waiting).remove(generation)
-        self._cache.release(generation.slots)
-        del generation.slots[:]
+        self._release(generation)
 
     def reset(self) -> None:
         """Forgets every sequence and frees every key, after a fault or around a change of weights."""
@@ -66,33 +87,43 @@ class Scheduler:
 
     @torch.inference_mode()
     def step(self) -> list[Generation]:
-        """Returns the sequences that gained a token."""
+        """Returns the sequences that gained tokens."""
         self._make_room()
-        step = Step(self._cache, self._prefill_budget)
+        guesses = max(FEWEST_GUESSES, FREE_ROWS // max(len(self._running), 1))
+        step = Step(self._cache, self._prefill_budget, self._cache.available - self._owed(), guesses)
         for generation in self._running:
             step.feed(generation)
         while self._waiting and step.budget > 0 and self._admit(self._waiting[0]):
             self._running.append(self._waiting.popleft())
             step.feed(self._running[-1])
 
-        store = self._cache.store_at(torch.tensor(list(step.rows), device=self._model.device))
+        store = self._cache.store_at(torch.tensor(step.slots, device=self._model.device))
         hidden = self._model.hidden(step.batch, store)
-        ready: dict[Sampling, list[Generation]] = defaultdict(list)
-        for generation in self._running:
-            if not generation.unread:
-                ready[generation.sampling].append(generation)
-        for sampling, alike in ready.items():
-            logits = self._model.logits(hidden[[step.rows[generation.slots[-1]] for generation in alike]])
-            tokens = sample(logits, sampling, [generation.random.random() for generation in alike])
-            for generation, token in zip(alike, tokens, strict=True):
-                generation.tokens.append(token)
-                generation.ended = token in self._end_ids
-                if generation.done:
-                    self.remove(generation)
-        return [generation for alike in ready.values() for generation in alike]
+        for sampling, alike in step.due.items():
+            self._write(alike, hidden, sampling)
+        return [due.generation for alike in step.due.values() for due in alike]
+
+    def _write(self, alike: list[Due], hidden: Tensor, sampling: Sampling) -> None:
+        states = hidden[[row for due in alike for row in due.rows]]
+        uniforms = [uniform for due in alike for uniform in due.generation.uniforms(len(due.rows))]
+        sampled = (
+            token
+            for rows in chunks(self._model, len(states))
+            for token in sample(self._model.logits(states[rows]), sampling, uniforms[rows])
+        )
+        for due in alike:
+            generation = due.generation
+            generation.accept(list(islice(sampled, len(due.rows))), due.guesses, self._end_ids)
+            self._release(generation, keep=len(generation.tokens) - 1)
+            if generation.done:
+                self.remove(generation)
+
+    def _release(self, generation: Generation, keep: int = 0) -> None:
+        self._cache.release(generation.slots[keep:])
+        del generation.slots[keep:]
 
     def _owed(self) -> int:
-        return sum(generation.unread for generation in self._running)
+        return sum(max(generation.unread, 0) for generation in self._running)
 
     def _make_room(self) -> None:
         """The newest sequences give way, keeping their tokens, and are read again when room returns."""
@@ -105,41 +136,13 @@ class Scheduler:
         hold_cached(self._cache, generation)
         if self._cache.available >= generation.unread + self._owed() + HEADROOM * len(self._running):
             return True
-        self._cache.release(generation.slots)
-        del generation.slots[:]
+        self._release(generation)
         return False
 
 
 def hold_cached(cache: PrefixCache, generation: Generation) -> None:
     """Skips what the cache knows, short of the last token, whose output is needed."""
-    while generation.unread > 1 and (slot := cache.find(*generation.next_edge())) is not None:
-        cache.hold(slot)
-        generation.slots.append(slot)
-
-
-class Step:
-    """The batch of one forward pass. A token that several sequences share is computed once."""
-
-    def __init__(self, cache: PrefixCache, prefill_budget: int) -> None:
-        self._cache = cache
-        self.budget = prefill_budget
-        self.batch = Batch()
-        self.rows: dict[int, int] = {}  # The row that computes each slot.
-
-    def feed(self, generation: Generation) -> None:
-        hold_cached(self._cache, generation)
-        start = len(generation.slots)
-        count = min(generation.unread, max(self.budget, 1))
-        for _ in range(count):
-            edge = generation.next_edge()
-            slot = self._cache.find(*edge)
-            if slot is None:
-                slot = self._cache.allocate(*edge)
-            else:
-                self._cache.hold(slot)
-            generation.slots.append(slot)
-            if slot in self.rows:
-                return
-            self.rows[slot] = len(self.rows)
-        self.batch.add(generation.tokens[start : start + count], generation.slots)
-        self.budget -= count - 1
+    for token in generation.tokens[len(generation.slots) : -1]:
+        if not cache.knows(generation.last_slot, token):
+            return
+        generation.slots.append(cache.take(generation.last_slot, token))

@@ -9,11 +9,12 @@ import transformers
 from . import Refusal
 from .cache import PrefixCache
 from .chat import Chat, Message
+from .generation import Generation
 from .hardware import describe, free_memory
 from .model import Model
 from .rpc import Channel, Json
 from .sampling import Sampling
-from .scheduler import Generation, Scheduler
+from .scheduler import Scheduler
 from .scoring import Exchange, log_probabilities, reply_states
 
 CACHE_SHARE_OF_FREE_MEMORY = 0.5

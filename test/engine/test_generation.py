@@ -5,7 +5,7 @@ import pytest
 import torch
 from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
 
-from engine import Refusal, scheduler
+from engine import Refusal, guessing, scheduler
 from engine.chat import Chat
 from engine.model import Model
 from engine.sampling import Sampling, sample
@@ -87,6 +87,7 @@ def test_smollm_matches_transformers_over_several_turns(sampled_from):
 
 
 def test_a_prompt_is_computed_once_for_all_samples_and_turns(tiny, monkeypatch):
+    monkeypatch.setattr(guessing, "GUESS_FOR_MATCH", {})
     computed, hidden = [], tiny.hidden
     monkeypatch.setattr(
         tiny, "hidden", lambda batch, store: computed.extend(batch.tokens) or hidden(batch, store)
@@ -112,6 +113,22 @@ def test_neither_neighbours_nor_a_tight_cache_change_a_sample(tiny, capacity):
     ]
     assert complete(scheduler_for(tiny, capacity), prompts, 80, sampling, range(16)) == alone
     assert len({tuple(reply) for reply in alone}) == 16
+
+
+def test_guessing_saves_passes_and_changes_no_sample(tmp_path, monkeypatch):
+    # With so few tokens, replies repeat themselves.
+    model = Model(save_tiny("llama", tmp_path, vocab_size=8), torch.float32)
+    passes, hidden = [], model.hidden
+    monkeypatch.setattr(model, "hidden", lambda *batch: passes.append(1) or hidden(*batch))
+
+    def replies(capacity):
+        passes.clear()
+        return complete(scheduler_for(model, capacity), [[3, 4]] * 4, 150, Sampling(0.5, 3, 1), range(4))
+
+    crowded, guessed, quick = replies(300), replies(4096), len(passes)
+    monkeypatch.setattr(guessing, "GUESS_FOR_MATCH", {})
+    assert replies(4096) == guessed == crowded
+    assert quick < 0.8 * len(passes)
 
 
 @pytest.mark.parametrize("sampling", [Sampling(1, 20, 0.95), Sampling(0.6, 0, 0.5), Sampling(2, 3, 1)])

@@ -5,8 +5,9 @@ from huggingface_hub import snapshot_download
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from engine.cache import PrefixCache
+from engine.generation import Generation
 from engine.sampling import Sampling
-from engine.scheduler import Generation, Scheduler
+from engine.scheduler import Scheduler
 
 GREEDY = Sampling(temperature=0, top_k=0, top_p=1)
 VOCABULARY = 97

@@ -1,0 +1,56 @@
+"""One reply in the making."""
+
+from array import array
+from random import Random
+
+from .cache import ROOT
+from .guessing import as_text, guess
+from .sampling import Sampling
+
+
+class Generation:
+    def __init__(self, prompt: list[int], limit: int, sampling: Sampling, seed: int) -> None:
+        self.tokens = list(prompt)
+        self.prompt_length = len(prompt)
+        self.sampling = sampling
+        self.ended = False
+        # The cache's slots for the tokens that have been read, and within a step for the guesses after them.
+        self.slots = array("q")
+        self._longest = len(prompt) + limit
+        self._text = as_text(prompt)
+        self._random = Random(seed)
+        self._uniforms: list[float] = []
+
+    @property
+    def reply(self) -> list[int]:
+        return self.tokens[self.prompt_length :]
+
+    @property
+    def done(self) -> bool:
+        return self.ended or len(self.tokens) >= self._longest
+
+    @property
+    def unread(self) -> int:
+        return len(self.tokens) - len(self.slots)
+
+    @property
+    def last_slot(self) -> int:
+        return self.slots[-1] if self.slots else ROOT
+
+    def guesses(self, most: int) -> list[int]:
+        return guess(self._text, min(most, self._longest - len(self.tokens) - 1))
+
+    def uniforms(self, count: int) -> list[float]:
+        """For the next tokens. Each place in the reply has its own number, however often it is tried."""
+        written = len(self.tokens) - self.prompt_length
+        self._uniforms += (self._random.random() for _ in range(written + count - len(self._uniforms)))
+        return self._uniforms[written : written + count]
+
+    def accept(self, sampled: list[int], guesses: list[int], end_ids: frozenset[int]) -> None:
+        """Each sampled token after the first assumed the guesses before it, and counts only if they held."""
+        for token, guessed in zip(sampled, [*guesses, None], strict=True):
+            self.tokens.append(token)
+            self._text += chr(token)
+            self.ended = token in end_ids
+            if self.ended or token != guessed:
+                return
