@@ -7,7 +7,7 @@ const forbidImports = (...patterns) => ({
 });
 const vscode = { group: ["vscode"], message: "Only extension/ knows the editor." };
 const workerCode = {
-  regex: "/server/(?!protocol$)",
+  regex: "/server/(?!(protocol|units)$)",
   message: "The worker computes results: ask it through server/protocol.",
 };
 const frontEnds = { regex: "/(extension|webview)/", message: "Share types through server/protocol." };

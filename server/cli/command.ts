@@ -41,6 +41,3 @@ export function interruption(): AbortSignal {
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, abort);
   return controller.signal;
 }
-
-export const plural = (amount: number, noun: string): string =>
-  `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;

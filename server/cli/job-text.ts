@@ -1,8 +1,6 @@
 // A fine-tune as text.
 import type { Dashboard, JobListing, JobPlan, JobStatus, Measures } from "../protocol";
-import { gigabytes } from "../units";
-import { plural } from "./command";
-import { duration } from "./progress";
+import { duration, gigabytes, plural } from "../units";
 import { points, table } from "./table";
 
 export function describePlan({
@@ -17,7 +15,7 @@ export function describePlan({
   return [
     `${plural(recipe.steps, "step")} of ${plural(recipe.batch, "conversation")} on the ${device}, LoRA rank ${recipe.rank}, learning rate ${recipe.learningRate}.`,
     `Tasks: ${splits.training} to train on, ${splits.validation} to choose a checkpoint, ${splits.test} for the verdict.`,
-    `About ${duration(seconds[0])} with short replies and ${duration(seconds[1])} with long ones, then the test; ${gigabytes(memoryBytes)} of memory; ${gigabytes(diskBytes)} of disk.`,
+    `About ${duration(seconds[0])} with short replies and ${duration(seconds[1])} with long ones, then the test; up to ${gigabytes(memoryBytes)} of memory; ${gigabytes(diskBytes)} of disk.`,
     ...warnings,
   ].join("\n");
 }

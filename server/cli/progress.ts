@@ -1,14 +1,8 @@
 import { Presets, SingleBar } from "cli-progress";
 import type { JobStatus, RunProgress } from "../protocol";
+import { duration } from "../units";
 
 const LOG_INTERVAL_MS = 15_000;
-
-export const duration = (seconds: number): string =>
-  seconds < 90
-    ? `${Math.ceil(seconds)} s`
-    : seconds < 5400
-      ? `${Math.round(seconds / 60)} min`
-      : `${(seconds / 3600).toFixed(1)} h`;
 
 const timeLeft = (seconds: number | null): string => (seconds ? `, about ${duration(seconds)} left` : "");
 

@@ -8,13 +8,13 @@ import { settingsSchema } from "../runs/format";
 import { plan } from "../runs/plan";
 import { startRun } from "../runs/run";
 import { readPromptFile } from "../tasks/read";
+import { plural } from "../units";
 import {
   accessTo,
   count,
   INTERRUPTED,
   interruption,
   number,
-  plural,
   type Print,
   type Printout,
   PROBLEMS_FOUND,

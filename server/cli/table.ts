@@ -1,6 +1,6 @@
 // A report as text.
 import type { Effect, Report, Summary } from "../protocol";
-import { plural } from "./command";
+import { plural } from "../units";
 
 const TASKS_SHOWN = 5;
 const ERRORS_SHOWN = 5;

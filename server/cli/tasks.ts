@@ -2,7 +2,8 @@ import { describeProblem } from "../runs/experiment";
 import { families, generateTasks } from "../tasks/generate";
 import { readTaskFile } from "../tasks/read";
 import { writeTaskFile } from "../tasks/write";
-import { count, number, plural, type Print, PROBLEMS_FOUND, type Program } from "./command";
+import { plural } from "../units";
+import { count, number, type Print, PROBLEMS_FOUND, type Program } from "./command";
 
 export function addTaskCommands(program: Program, print: Print): void {
   program

@@ -4,6 +4,7 @@ import { Failure } from "../failure";
 import { appendLines } from "../jsonl";
 import type { Execution, LiveText, RunEnding, RunProgress } from "../protocol";
 import type { RunFolder } from "./folder";
+import { Meter } from "./meter";
 import { callsOf, type IsDone, plan, type Script, scripts } from "./plan";
 import { play, type Players } from "./play";
 
@@ -69,33 +70,4 @@ export async function execute(
   while (underWay.conversations > 0) await once(endings, "end");
   halt.signal.throwIfAborted();
   return hooks.signal.aborted ? "cancelled" : ending;
-}
-
-class Meter {
-  tokens = 0;
-  private calls = 0;
-  private readonly started = performance.now();
-
-  constructor(
-    private readonly totalCalls: number,
-    private readonly onProgress: RunHooks["onProgress"],
-  ) {
-    this.count(0, 0);
-  }
-
-  count(calls: number, tokens: number): void {
-    this.calls += calls;
-    this.tokens += tokens;
-    const seconds = (performance.now() - this.started) / 1000;
-    // The first calls pay for warming up, and say little about the rest.
-    const settled = this.calls >= Math.min(20, this.totalCalls / 10) && this.calls > 0;
-    const secondsLeft = settled ? (seconds / this.calls) * (this.totalCalls - this.calls) : null;
-    this.onProgress?.({
-      phase: "running",
-      calls: this.calls,
-      totalCalls: this.totalCalls,
-      tokens: this.tokens,
-      secondsLeft,
-    });
-  }
 }

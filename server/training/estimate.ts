@@ -19,12 +19,16 @@ const CHARACTERS_PER_TOKEN = 4;
 const [SHORT_REPLY, LONG_REPLY] = [30, 250];
 /** Python, its libraries and a chunk of logits. */
 const RUNTIME_BYTES = 1.5e9;
+const MICRO_BATCH_TOKENS = 1024;
 /** Python's time for one layer of one decoding step, which no hardware hides. */
 const LAYER_SECONDS = 0.001;
 /** The share of a large product's speed that a whole model reaches. */
 const EFFICIENCY = 0.5;
 
-type Estimate = Pick<JobPlan, "seconds" | "memoryBytes" | "diskBytes">;
+type Estimate = Pick<JobPlan, "seconds" | "memoryBytes" | "diskBytes"> & {
+  /** With gradient checkpointing, and nothing spent on speed. */
+  leastMemoryBytes: number;
+};
 
 export function estimate(recipe: Recipe, splits: Splits, shape: Shape, hardware: Hardware): Estimate {
   const { hidden_size: width, intermediate_size: inner, num_hidden_layers: layers, parameters } = shape;
@@ -51,12 +55,17 @@ export function estimate(recipe: Recipe, splits: Splits, shape: Shape, hardware:
     return recipe.steps * step + validations * (decoding + splits.validation.length * 1.5 * pass);
   };
 
+  // The LoRA is held as student, teacher, gradient and the optimiser's two moments.
+  const fixed = RUNTIME_BYTES + weightBytes + 5 * loraBytes;
+  const layerBytes = (20 * width + 6 * inner) * hardware.bytesPerWeight;
   // With gradient checkpointing a token keeps each layer's input, and one whole layer at a time.
-  const activations = (prompt + generated(Infinity)) * (layers * width + 1.5 * (20 * width + 6 * inner));
+  const leastMemoryBytes =
+    fixed + (prompt + generated(Infinity)) * (layers * width * hardware.bytesPerWeight + 1.5 * layerBytes);
+  const forSpeed = weightBytes + MICRO_BATCH_TOKENS * layers * layerBytes;
   return {
     seconds: [seconds(SHORT_REPLY), seconds(LONG_REPLY)],
-    // The student, the teacher, the gradient and the optimiser's two moments.
-    memoryBytes: RUNTIME_BYTES + weightBytes + 5 * loraBytes + activations * hardware.bytesPerWeight,
+    leastMemoryBytes,
+    memoryBytes: Math.min(leastMemoryBytes + forSpeed, Math.max(leastMemoryBytes, hardware.memory)),
     // The first, best, latest and next checkpoints, each with its teacher and moments.
     diskBytes: 4 * 4 * loraBytes,
   };

@@ -86,16 +86,16 @@ export async function planJob(
   const inFloat32 = (config.dtype ?? config.torch_dtype) === "float32";
   const hardware = await measureHardware(inFloat32, options);
   const recipe = recipeFor(choices, hardware.device, dimensions.hidden_size);
-  const needs = estimate(
+  const { leastMemoryBytes, ...needs } = estimate(
     recipe,
     splits,
     { ...dimensions, parameters: model.weightBytes / (inFloat32 ? 4 : 2) },
     hardware,
   );
 
-  if (needs.memoryBytes > hardware.memory * USABLE_MEMORY) {
+  if (leastMemoryBytes > hardware.memory * USABLE_MEMORY) {
     throw new Failure(
-      `Training ${choices.model} needs about ${gigabytes(needs.memoryBytes)} of memory, and this ${hardware.name} has ${gigabytes(hardware.memory)}. Choose a smaller model, lower the rank or the answer's token limit, or train on a larger GPU.`,
+      `Training ${choices.model} needs at least ${gigabytes(leastMemoryBytes)} of memory, and this ${hardware.name} has ${gigabytes(hardware.memory)}. Choose a smaller model, lower the rank or the answer's token limit, or train on a larger GPU.`,
       { fix: "choose-model" },
     );
   }

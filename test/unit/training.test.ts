@@ -221,7 +221,7 @@ test("the default for a 7B model is estimated to fit a 24 GB GPU", () => {
   const shape = { hidden_size: 3584, intermediate_size: 18_944, num_hidden_layers: 28, parameters: 7.6e9 };
   const gpu = { bytesPerWeight: 2, operationsPerSecond: 1.6e14, bytesPerSecond: 1e12 };
   const splits = { training: [taskWith(6)], validation: [], test: [] };
-  const { memoryBytes } = estimate(recipeFor(choices, "cuda", 3584), splits, shape, gpu);
-  expect(memoryBytes).toBeGreaterThan(15.2e9);
-  expect(memoryBytes).toBeLessThan(22e9);
+  const { leastMemoryBytes } = estimate(recipeFor(choices, "cuda", 3584), splits, shape, gpu);
+  expect(leastMemoryBytes).toBeGreaterThan(15.2e9);
+  expect(leastMemoryBytes).toBeLessThan(22e9);
 });
