@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { Failure } from "./failure";
+import type { Task } from "./tasks/task";
 
 export function parseSettings<T>(schema: z.ZodType<T>, chosen: unknown): T {
   const parsed = schema.safeParse(chosen);
@@ -26,4 +27,14 @@ export function assertSame(
   throw new Failure(
     `${folder} holds other work: ${changes.join("; ")}. Choose a new folder, or restore what changed.`,
   );
+}
+
+export function assertSameTasks(folder: string, stored: Task[], wanted: Task[]): void {
+  assertSame(folder, { "the number of tasks": stored.length }, { "the number of tasks": wanted.length });
+  // Stored tasks have been through JSON, which drops undefined values.
+  const changed = wanted.find(
+    (task, index) => !isDeepStrictEqual(JSON.parse(JSON.stringify(task)), stored[index]),
+  );
+  if (changed)
+    throw new Failure(`The task "${changed.id}" has changed since ${folder} began. Choose a new folder.`);
 }

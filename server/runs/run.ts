@@ -1,11 +1,9 @@
 // Starts or resumes a run: connects its models, claims its folder, and plays what is missing.
-import { isDeepStrictEqual } from "node:util";
 import type { Access, Backend } from "../backends/backend";
 import { connect, parseModel } from "../backends/connect";
 import { assertOursOrEmpty, claim } from "../claim";
-import { Failure } from "../failure";
 import type { Execution, RunEnding } from "../protocol";
-import { assertSame } from "../settings";
+import { assertSame, assertSameTasks } from "../settings";
 import { execute, type RunHooks } from "./execute";
 import type { Setup } from "./experiment";
 import { RUN_FILE, RunFolder } from "./folder";
@@ -73,12 +71,7 @@ async function openIfSame(path: string, { tasks, settings }: Setup): Promise<Run
   if (!RunFolder.exists(path)) return undefined;
   const folder = await RunFolder.open(path);
   assertSame(path, folder.manifest.settings, settings);
-  assertSame(path, { "the number of tasks": folder.tasks.length }, { "the number of tasks": tasks.length });
-  const changed = tasks.find(
-    (task, index) => !isDeepStrictEqual(JSON.parse(JSON.stringify(task)), folder.tasks[index]),
-  );
-  if (changed)
-    throw new Failure(`The task "${changed.id}" has changed since ${path} began. Choose a new folder.`);
+  assertSameTasks(path, folder.tasks, tasks);
   return folder;
 }
 

@@ -10,9 +10,8 @@ import { measureHardware } from "../backends/embedded/trainer";
 import { assertOursOrEmpty, claim } from "../claim";
 import { Failure } from "../failure";
 import type { FineTune, JobPlan } from "../protocol";
-import { fingerprint } from "../random";
 import { loadTasks } from "../runs/experiment";
-import { assertSame, parseSettings } from "../settings";
+import { assertSame, assertSameTasks, parseSettings } from "../settings";
 import { gigabytes } from "../units";
 import { estimate, shapeSchema } from "./estimate";
 import { hasCheck } from "./evaluate";
@@ -153,8 +152,7 @@ export async function createJob(
 export async function reopenJob({ choices, splits }: JobSetup, path: string): Promise<JobFolder> {
   const folder = await JobFolder.open(path);
   assertSame(path, folder.job.choices, choices);
-  const digestOf = (tasks: Splits) => ({ "the tasks' fingerprint": fingerprint(tasks).slice(0, 8) });
-  assertSame(path, digestOf(await folder.splits()), digestOf(splits));
+  assertSameTasks(path, Object.values(await folder.splits()).flat(), Object.values(splits).flat());
   return folder;
 }
 
