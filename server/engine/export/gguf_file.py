@@ -67,7 +67,7 @@ class GgufFile:
         tensor = self._weights.read(name, self._dtype(name))
         if self._config.model_type == "llama" and name.endswith(("q_proj.weight", "k_proj.weight")):
             # transformers rotates a head's two halves together, and GGUF's llama rotates neighbours.
-            return tensor.unflatten(0, (-1, 2, self._head_size // 2)).transpose(1, 2).flatten(0, 2)
+            tensor = tensor.unflatten(0, (-1, 2, self._head_size // 2)).transpose(1, 2).flatten(0, 2)
         return tensor
 
     def _add_settings(self, writer: gguf.GGUFWriter) -> None:

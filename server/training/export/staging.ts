@@ -3,11 +3,10 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, stat, statfs } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
 import { Failure, messageOf } from "../../failure";
+import { gigabytes } from "../../units";
 
 /** For tokenizers, settings and headers. */
 const SPARE_BYTES = 50e6;
-
-const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(1)} GB`;
 
 function refuseExisting(path: string): void {
   if (existsSync(path)) throw new Failure(`${path} already exists. Choose another path, or remove it first.`);
