@@ -24,17 +24,21 @@ describe("a model's text stays text", () => {
   });
 });
 
-const samples = (scores: (number | "error")[]) =>
+type Score = number | "error" | "unanswered";
+
+const samples = (scores: Score[]) =>
   new Map(
     scores.map((score, sample) => {
-      const result = score === "error" ? { turns: [], error: "down" } : { turns: [{ grade: { score } }] };
+      const grade = score === "unanswered" ? { score: 0, answer: null } : { score, answer: "x" };
+      const result = score === "error" ? { turns: [], error: "down" } : { turns: [{ grade }] };
       return [sample, result as Result];
     }),
   );
 
-test.each<[string, (number | "error")[], number[], number]>([
+test.each<[string, Score[], number[], number]>([
   ["the largest loss", [1, 0.5, 0, 0], [1, 1, 1, 1], 2],
   ["a loss before a gain", [1, 0.5], [0, 1], 1],
+  ["a wrong answer before a missing one", ["unanswered", 0], [1, 1], 1],
   ["a gain before a tie", [0, 1], [0, 0], 1],
   ["an error before a tie", [1, "error"], [1, 1], 1],
 

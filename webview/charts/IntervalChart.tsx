@@ -26,7 +26,7 @@ export function IntervalChart({ intervals, axis }: { intervals: Interval[]; axis
     const ink = themeColor("--ink");
     const muted = themeColor("--muted");
     const line = themeColor("--line");
-    const lowest = Math.min(0, ...intervals.map(({ low }) => low));
+    const lowest = Math.min(0, ...intervals.map(({ low }) => Math.round(low)));
     return {
       type: "barWithErrorBars",
       data: {

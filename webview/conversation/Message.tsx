@@ -15,7 +15,9 @@ interface Props {
 }
 
 export function Message({ speaker, label, text, markdown, reasoning, writing, children }: Props) {
-  const html = useMemo(() => (markdown ? renderMarkdown(text) : undefined), [text, markdown]);
+  // Markdown would flatten the indentation of bare JSON.
+  const rendered = markdown && !text.trimStart().startsWith("{");
+  const html = useMemo(() => (rendered ? renderMarkdown(text) : undefined), [text, rendered]);
   return (
     <article class={`message ${speaker}`} aria-label={label} aria-busy={writing}>
       <div class="speaker">{label}</div>

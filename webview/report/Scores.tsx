@@ -46,7 +46,7 @@ const measures: { title: string; meaning: string; value: (summary: ViewSummary) 
   },
   {
     title: "Aptitude",
-    meaning: "The score on a good try: the 90th percentile of a task's samples. Needs two samples or more.",
+    meaning: "The score on a good try: the 90th percentile of a task's samples, given several.",
     value: ({ aptitude }) => points(aptitude),
   },
   {

@@ -25,5 +25,9 @@ export function mostTelling(left: Map<number, Result>, right: Map<number, Result
     if (after === before) return -1;
     return after > before ? 1 + after - before : before - after;
   };
-  return [...left.keys()].sort((a, b) => interest(b) - interest(a) || a - b)[0] ?? 0;
+  // A wrong answer shows what went wrong, where a missing one does not.
+  const answered = (sample: number) => Number(finalGrade(left.get(sample))?.answer !== null);
+  return (
+    [...left.keys()].sort((a, b) => interest(b) - interest(a) || answered(b) - answered(a) || a - b)[0] ?? 0
+  );
 }
