@@ -112,9 +112,9 @@ def _micro_batches(dialogues: list[Dialogue], budget: int) -> Iterator[list[Dial
 
 
 def _activation_bytes(model: Model) -> int:
-    """Roughly what the backward pass keeps for a token, with the LoRA's float32 copies of its inputs."""
+    """Roughly what the backward pass keeps for a token."""
     config = model.config
-    widths = 20 * config.hidden_size + 6 * getattr(config, "intermediate_size", 4 * config.hidden_size)
+    widths = 14 * config.hidden_size + 5 * getattr(config, "intermediate_size", 4 * config.hidden_size)
     return int(config.num_hidden_layers * widths * model.dtype.itemsize)
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 import torch
 from peft import LoraConfig, get_peft_model
+from peft.tuners.lora import Linear as LoraLinear
 from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
 
 from .model import Model
 
@@ -18,12 +21,26 @@ STATE_FILE = "state.safetensors"
 LARGEST_GRADIENT_NORM = 1.0
 
 
+def _in_model_precision(layer: Any, base: nn.Module, scale: float, inputs: Tensor) -> Tensor:
+    """The weights stay in float32. PEFT would convert each activation to match, at five times the cost."""
+    outputs: Tensor = base(inputs)
+    if layer.disable_adapters:
+        return outputs
+    down, up = (part["default"].weight.to(inputs.dtype) for part in (layer.lora_A, layer.lora_B))
+    return torch.addmm(outputs.flatten(0, -2), inputs.flatten(0, -2) @ down.T, up.T, alpha=scale).view_as(
+        outputs
+    )
+
+
 class Lora:
     def __init__(self, model: Model, name: str, rank: int, alpha: float, seed: int) -> None:
         torch.manual_seed(seed)
         config = LoraConfig(r=rank, lora_alpha=alpha, target_modules="all-linear", task_type="CAUSAL_LM")
         self._peft: Any = get_peft_model(model.network, config).eval()
         config.base_model_name_or_path = name
+        for layer in self._peft.modules():
+            if isinstance(layer, LoraLinear):
+                layer.forward = partial(_in_model_precision, layer, layer.base_layer, alpha / rank)  # type: ignore[method-assign]
         self.student = [weight for weight in self._peft.parameters() if weight.requires_grad]
         self.average = [weight.detach().clone() for weight in self.student]
         self._optimiser = torch.optim.AdamW(self.student, weight_decay=0, fused=True)
@@ -70,7 +87,7 @@ class Lora:
     def restore(self, folder: str) -> None:
         self._peft.load_adapter(folder, "default", is_trainable=True)
         self._peft.eval()
-        moments: dict[int, dict[str, torch.Tensor]] = {}
+        moments: dict[int, dict[str, Tensor]] = {}
         for key, value in load_file(Path(folder, STATE_FILE)).items():
             index, name = key.split(".")
             if name == "average":

@@ -57,7 +57,7 @@ export function estimate(recipe: Recipe, splits: Splits, shape: Shape, hardware:
 
   // The LoRA is held as student, teacher, gradient and the optimiser's two moments.
   const fixed = RUNTIME_BYTES + weightBytes + 5 * loraBytes;
-  const layerBytes = (20 * width + 6 * inner) * hardware.bytesPerWeight;
+  const layerBytes = (14 * width + 5 * inner) * hardware.bytesPerWeight;
   // With gradient checkpointing a token keeps each layer's input, and one whole layer at a time.
   const leastMemoryBytes =
     fixed + (prompt + generated(Infinity)) * (layers * width * hardware.bytesPerWeight + 1.5 * layerBytes);

@@ -5,12 +5,12 @@ from random import Random
 import pytest
 import torch
 from peft import PeftModel
-from tiny import VOCABULARY, plain, save_tiny
 
 from engine import hardware, scoring
 from engine.distil import Lesson, distil
 from engine.lora import Lora
 from engine.model import Model
+from tiny import VOCABULARY, plain, save_tiny
 
 
 def dialogues_for(random):
