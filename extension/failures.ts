@@ -1,5 +1,5 @@
 import { ErrorCodes, ResponseError } from "vscode-languageclient/node";
-import type { Activity, FailureData, Fix, Remedy } from "../server/protocol";
+import type { Failed, FailureData, Fix, Remedy } from "../server/protocol";
 
 const labels: Record<Remedy, string> = {
   "start-ollama": "Start Ollama",
@@ -25,15 +25,18 @@ function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export type Failed = Extract<Activity, { state: "failed" }>;
+export const fixOf = (error: unknown): Fix | undefined =>
+  error instanceof ResponseError ? (error.data as FailureData | undefined)?.fix : undefined;
 
-/** An error as the user sees it: its message, and the buttons that mend it. */
-export function asFailure(error: unknown): Failed {
-  const fix = error instanceof ResponseError ? (error.data as FailureData | undefined)?.fix : undefined;
-  const remedies = fix ? [fix, ...(alternatives[fix] ?? [])] : [];
+export function withRemedies({ message, fix }: FailureData & { message: string }): Failed {
+  // Only an export can offer to overwrite, since it alone knows what to do again.
+  const remedies = fix && fix !== "overwrite" ? [fix, ...(alternatives[fix] ?? [])] : [];
   return {
     state: "failed",
-    message: messageOf(error),
+    message,
     remedies: remedies.map((remedy) => ({ remedy, label: labels[remedy] })),
   };
 }
+
+export const asFailure = (error: unknown): Failed =>
+  withRemedies({ message: messageOf(error), fix: fixOf(error) });

@@ -1,9 +1,15 @@
 import * as vscode from "vscode";
+import { DashboardPanel } from "./dashboardPanel";
 import { asFailure } from "./failures";
+import { jobCommands } from "./jobCommands";
+import { announceEndings, jobStatus } from "./jobNews";
+import { Jobs } from "./jobs";
+import { jobTree } from "./jobTree";
 import { modelStatus } from "./modelPicker";
 import { generateTasks, openStarter } from "./newTasks";
+import { Panels } from "./panels";
 import { Remedies } from "./remedies";
-import { REPORT_VIEW, Reports } from "./reports";
+import { ReportPanel } from "./reportPanel";
 import { runCommands } from "./runCommands";
 import { Runner } from "./runner";
 import { runStatus } from "./runStatus";
@@ -25,16 +31,26 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const servers = new Servers(context.secrets);
   const remedies = new Remedies(worker, servers);
   const runner = new Runner(worker, servers);
-  const reports = new Reports({ extension, worker, runner, remedies });
+  const reports = new Panels(
+    "unlost.report",
+    (tab, folder) => new ReportPanel(tab, folder, { extension, worker, runner, remedies }),
+  );
+  const jobs = new Jobs(worker);
+  const dashboards = new Panels(
+    "unlost.dashboard",
+    (tab, folder) => new DashboardPanel(tab, folder, { extension, worker, remedies }),
+  );
   const taskTree = new TaskTree(worker);
   const runTree = new RunTree(worker, runner);
   const refresh = () => {
     taskTree.refresh();
     runTree.refresh();
+    jobs.refresh();
   };
 
   const commands: Record<string, (argument: never) => unknown> = {
     ...runCommands({ worker, servers, runner, reports, remedies }),
+    ...jobCommands({ worker, servers, remedies, jobs, dashboards }),
     openStarter: () => openStarter(extension),
     generate: () => generateTasks(worker),
     chooseModel: () => remedies.apply("choose-model"),
@@ -58,13 +74,22 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     modelStatus(),
     runStatus(runner),
     vscode.window.registerTreeDataProvider("unlost.tasks", taskTree),
-    vscode.window.registerWebviewPanelSerializer(REPORT_VIEW, reports),
+    reports,
+    dashboards,
+    jobs,
+    jobStatus(jobs),
+    announceEndings(jobs, context.workspaceState),
+    vscode.window.registerTreeDataProvider("unlost.jobs", jobTree(jobs)),
     vscode.languages.registerCodeLensProvider(taskDocuments, taskLenses(worker)),
     vscode.workspace.onDidChangeWorkspaceFolders(refresh),
     onFileEvent(TASK_FILES, taskTree.refresh),
     onFileEvent("{**/.unlost,**/.unlost/runs/**}", (uri) => {
       runTree.refresh();
       reports.fileChanged(uri);
+    }),
+    onFileEvent("{**/.unlost,**/.unlost/jobs/*,**/.unlost/jobs/*/*}", (uri) => {
+      jobs.refresh();
+      dashboards.fileChanged(uri);
     }),
   );
 }

@@ -14,7 +14,7 @@ export class Panel<Sent, Received> {
     const dist = vscode.Uri.joinPath(extension, "dist");
     tab.iconPath = vscode.Uri.joinPath(extension, "media", "icon.png");
     tab.webview.options = { enableScripts: true, localResourceRoots: [dist] };
-    tab.webview.html = page(tab.webview, dist);
+    tab.webview.html = page(tab, dist);
     this.onDidReceive = tab.webview.onDidReceiveMessage;
     tab.onDidDispose(() => {
       this.disposed = true;
@@ -31,13 +31,17 @@ export class Panel<Sent, Received> {
     if (this.visible) void this.tab.webview.postMessage(message);
   }
 
+  retitle(title: string): void {
+    if (!this.disposed) this.tab.title = title;
+  }
+
   /** Disposes of these when the tab closes. */
   own(...disposables: vscode.Disposable[]): void {
     this.owned.push(...disposables);
   }
 }
 
-function page(webview: vscode.Webview, dist: vscode.Uri): string {
+function page({ webview, viewType }: vscode.WebviewPanel, dist: vscode.Uri): string {
   const nonce = randomUUID();
   const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
   return `<!doctype html>
@@ -48,6 +52,6 @@ function page(webview: vscode.Webview, dist: vscode.Uri): string {
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <link rel="stylesheet" href="${asset("webview.css")}">
   </head>
-  <body><script nonce="${nonce}" src="${asset("webview.js")}"></script></body>
+  <body data-page="${viewType}"><script nonce="${nonce}" src="${asset("webview.js")}"></script></body>
 </html>`;
 }

@@ -13,3 +13,17 @@ export async function askInteger(
   if (text === undefined) return undefined;
   return text.trim() ? Number(text) : null;
 }
+
+/** A line of the list that is shown before something starts. The one with no `change` starts it. */
+export interface Choice extends vscode.QuickPickItem {
+  change?: () => Thenable<unknown>;
+}
+
+export async function askFolder(title: string): Promise<string | undefined> {
+  const folders = await vscode.window.showOpenDialog({
+    title,
+    canSelectFiles: false,
+    canSelectFolders: true,
+  });
+  return folders?.[0]?.fsPath;
+}

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import type { Remedy } from "../server/protocol";
-import type { Failed } from "./failures";
+import type { Failed, Remedy } from "../server/protocol";
 import { pickModel } from "./modelPicker";
 import { askUrl, type Models, serverOf, type Servers, urlOf } from "./servers";
 import { remember, runSettings, setting } from "./settings";
@@ -15,10 +14,11 @@ export class Remedies {
     private readonly servers: Servers,
   ) {}
 
-  async notify({ message, remedies }: Failed, models: Models = runSettings()): Promise<void> {
+  /** Answers as `apply` does. */
+  async notify({ message, remedies }: Failed, models: Models = runSettings()): Promise<boolean> {
     const buttons = remedies.map(({ remedy, label }) => ({ remedy, title: label }));
     const chosen = await vscode.window.showErrorMessage(withoutLinks(message), ...buttons);
-    if (chosen) await this.apply(chosen.remedy, models);
+    return chosen !== undefined && this.apply(chosen.remedy, models);
   }
 
   /** Answers whether something changed that makes another try worthwhile right now. */

@@ -5,8 +5,9 @@ import { asFailure } from "./failures";
 import { Panel } from "./panel";
 import type { Remedies } from "./remedies";
 import type { Runner } from "./runner";
-import type { Target } from "./runSetup";
-import { throttled } from "./throttle";
+import type { Target } from "./target";
+import { POLL_MS, throttled } from "./throttle";
+import { shortSource } from "./wording";
 import type { Worker } from "./worker";
 
 export interface ReportServices {
@@ -15,9 +16,6 @@ export interface ReportServices {
   runner: Runner;
   remedies: Remedies;
 }
-
-/** How often to look at a run that another process plays, which may die without touching a file. */
-export const POLL_MS = 3000;
 
 /** Keeps one tab in step with one run's folder. */
 export class ReportPanel {
@@ -134,7 +132,7 @@ export class ReportPanel {
     const model = report?.manifest.settings.model ?? attempt?.models.model ?? "";
     const only =
       attempt?.experiment?.only ?? (report?.manifest.taskCount === 1 ? report.tasks[0]?.name : undefined);
-    if (this.panel.visible) this.panel.tab.title = `Report: ${only ?? source.replace(/\.tasks\.jsonl$/, "")}`;
+    this.panel.retitle(`Report: ${only ?? shortSource(source)}`);
     this.panel.post({ type: "run", run: { folder, source, model, only, report } });
   }
 }

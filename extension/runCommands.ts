@@ -1,19 +1,21 @@
-import { basename } from "node:path";
 import * as vscode from "vscode";
+import { deleteFolder } from "./folderItems";
+import type { Panels } from "./panels";
+import { askFolder } from "./prompts";
 import type { Remedies } from "./remedies";
-import type { Reports } from "./reports";
 import type { Attempt, Runner } from "./runner";
-import { setUpRun, type Target } from "./runSetup";
+import { setUpRun } from "./runSetup";
+import { askTaskFile, type Target, targetOf } from "./target";
 import type { Servers } from "./servers";
 import { withoutLinks } from "./wording";
-import { taskDocuments, type Worker } from "./worker";
+import type { Worker } from "./worker";
 import { ensureTrusted } from "./workspace";
 
 interface Services {
   worker: Worker;
   servers: Servers;
   runner: Runner;
-  reports: Reports;
+  reports: Panels;
   remedies: Remedies;
 }
 
@@ -23,8 +25,7 @@ interface Run {
 
 export function runCommands({ worker, servers, runner, reports, remedies }: Services) {
   async function run(from?: vscode.Uri | Target): Promise<void> {
-    const source = from ?? activeTaskFile() ?? (await askTaskFile());
-    const target = source instanceof vscode.Uri ? { file: source } : source;
+    const target = await targetOf(from);
     const agreed = target && (await setUpRun(target, worker, servers));
     if (!agreed) return;
     const playing = runner.start(agreed.experiment, agreed.folder);
@@ -43,7 +44,7 @@ export function runCommands({ worker, servers, runner, reports, remedies }: Serv
   /** A report that is in view says all this itself. */
   async function announce({ folder, source, activity, models }: Attempt): Promise<void> {
     if (reports.isVisible(folder) || activity.state === "cancelled") return;
-    if (activity.state === "failed") return remedies.notify(activity, models);
+    if (activity.state === "failed") return void remedies.notify(activity, models);
     const report = await worker.call("runs/report", { folder });
     const news =
       activity.state === "budget" ? "Paused at its token budget." : (report?.verdict ?? "Finished.");
@@ -52,18 +53,6 @@ export function runCommands({ worker, servers, runner, reports, remedies }: Serv
       "Open Report",
     );
     if (open) reports.show(folder);
-  }
-
-  async function remove({ folder }: Run): Promise<void> {
-    const confirmed = await vscode.window.showWarningMessage(
-      `Delete the run ${basename(folder)}?`,
-      { modal: true, detail: "Its conversations and grades are deleted for good. The task file stays." },
-      "Delete",
-    );
-    if (!confirmed) return;
-    reports.close(folder);
-    await vscode.workspace.fs.delete(vscode.Uri.file(folder), { recursive: true });
-    await vscode.commands.executeCommand("unlost.refresh");
   }
 
   return {
@@ -76,34 +65,17 @@ export function runCommands({ worker, servers, runner, reports, remedies }: Serv
     retryErrors: resume,
     stop: (chosen?: Run) => runner.stop(chosen?.folder),
     openRun: async (chosen?: Run) => {
-      const folder = chosen?.folder ?? (await askRunFolder());
+      const folder = chosen?.folder ?? (await askFolder("Open a run's folder"));
       if (folder !== undefined) reports.show(folder);
     },
     revealRun: ({ folder }: Run) =>
       vscode.commands.executeCommand("revealInExplorer", vscode.Uri.file(folder)),
-    deleteRun: remove,
+    deleteRun: ({ folder }: Run) =>
+      deleteFolder(
+        folder,
+        "run",
+        "Its conversations and grades are deleted for good. The task file stays.",
+        reports,
+      ),
   };
-}
-
-function activeTaskFile(): vscode.Uri | undefined {
-  const document = vscode.window.activeTextEditor?.document;
-  return document && vscode.languages.match(taskDocuments, document) ? document.uri : undefined;
-}
-
-async function askTaskFile(): Promise<vscode.Uri | undefined> {
-  const files = await vscode.window.showOpenDialog({
-    title: "Run a task file or a benchmark",
-    openLabel: "Run",
-    filters: { Tasks: ["jsonl", "json"] },
-  });
-  return files?.[0];
-}
-
-async function askRunFolder(): Promise<string | undefined> {
-  const folders = await vscode.window.showOpenDialog({
-    title: "Open a run's folder",
-    canSelectFiles: false,
-    canSelectFolders: true,
-  });
-  return folders?.[0]?.fsPath;
 }

@@ -2,23 +2,13 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Experiment, Plan, ViewName } from "../server/protocol";
+import { plural } from "../server/units";
 import { pickModel } from "./modelPicker";
-import { askInteger } from "./prompts";
+import { askInteger, type Choice } from "./prompts";
 import type { Servers } from "./servers";
 import { isSet, remember, runSettings, setting } from "./settings";
-import { count } from "./wording";
+import { savedWorkspaceOf, type Target } from "./target";
 import type { Worker } from "./worker";
-import { ensureFolder, ensureTrusted } from "./workspace";
-
-/** A task file, or one task of it. */
-export interface Target {
-  file: vscode.Uri;
-  task?: string;
-}
-
-interface Choice extends vscode.QuickPickItem {
-  change?: () => Thenable<unknown>;
-}
 
 const views: Record<ViewName, string> = {
   full: "The whole task in one message",
@@ -33,10 +23,8 @@ export async function setUpRun(
   worker: Worker,
   servers: Servers,
 ): Promise<{ experiment: Experiment; folder: string } | undefined> {
-  const workspace = ensureTrusted() ? ensureFolder(file) : undefined;
+  const workspace = await savedWorkspaceOf(file);
   if (!workspace) return undefined;
-  const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === file.toString());
-  if (document?.isDirty && !(await document.save())) return undefined;
   const chooseModel = () => pickModel(worker, servers);
   if (!isSet("model") && !(await chooseModel())) return undefined;
 
@@ -60,8 +48,8 @@ function review(
     [
       {
         label: "$(play) Start",
-        description: count(plan.calls, "model call"),
-        detail: `${count(plan.tasks, "task")}, ${count(plan.conversations, "conversation")}`,
+        description: plural(plan.calls, "model call"),
+        detail: `${plural(plan.tasks, "task")}, ${plural(plan.conversations, "conversation")}`,
       },
       { label: "Change", kind: vscode.QuickPickItemKind.Separator },
       { label: "$(comment-discussion) Model", description: setting("model"), change: chooseModel },
@@ -69,7 +57,7 @@ function review(
       { label: "$(split-horizontal) Views", description: setting("views").join(", "), change: askViews },
       {
         label: "$(dashboard) Token budget",
-        description: budget === null ? "none" : count(budget, "token"),
+        description: budget === null ? "none" : plural(budget, "token"),
         change: askBudget,
       },
     ],

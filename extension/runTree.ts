@@ -1,11 +1,11 @@
-import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { RunListing } from "../server/protocol";
+import { plural } from "../server/units";
 import { asFailure } from "./failures";
-import { POLL_MS } from "./reportPanel";
+import { unreadableItem, warningIcon } from "./folderItems";
 import type { Runner } from "./runner";
-import { throttled } from "./throttle";
-import { count, shortModel } from "./wording";
+import { POLL_MS, throttled } from "./throttle";
+import { shortModel, shortSource } from "./wording";
 import type { Worker } from "./worker";
 
 type Readable = Exclude<RunListing, { unreadable: string }>;
@@ -66,12 +66,12 @@ export class RunTree implements vscode.TreeDataProvider<RunListing>, vscode.Disp
     const { source, settings, created, taskCount } = run.manifest;
     const attempt = this.runner.working(run.folder);
     const state = attempt ? "running" : stateOf(run);
-    const item = new vscode.TreeItem(source.replace(/\.tasks\.jsonl$/, ""));
+    const item = new vscode.TreeItem(shortSource(source));
     item.contextValue = state;
     item.iconPath = icons[state];
     item.description = [
       ...(attempt ? [attempt.brief] : headline(run)),
-      count(taskCount, "task"),
+      plural(taskCount, "task"),
       shortModel(settings.model),
     ].join(" · ");
     item.tooltip = [run.verdict, settings.model, new Date(created).toLocaleString()].join("\n");
@@ -84,12 +84,11 @@ function stateOf({ state, failed }: Readable): keyof typeof icons {
   return state === "finished" && failed > 0 ? "errors" : state;
 }
 
-const warning = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
 const icons = {
   running: new vscode.ThemeIcon("sync~spin"),
   elsewhere: new vscode.ThemeIcon("sync~spin"),
   stopped: new vscode.ThemeIcon("debug-pause"),
-  errors: warning,
+  errors: warningIcon,
   finished: new vscode.ThemeIcon("graph"),
 };
 
@@ -98,16 +97,7 @@ function headline({ state, done, total, failed, effects }: Readable): string[] {
   if (state !== "finished") return [state === "running" ? percent : `stopped at ${percent}`];
   const lost = effects.contamination && Math.round(effects.contamination.difference);
   return [
-    ...(lost === undefined ? [] : [`${count(Math.abs(lost), "point")} ${lost < 0 ? "gained" : "lost"}`]),
-    ...(failed > 0 ? [count(failed, "error")] : []),
+    ...(lost === undefined ? [] : [`${plural(Math.abs(lost), "point")} ${lost < 0 ? "gained" : "lost"}`]),
+    ...(failed > 0 ? [plural(failed, "error")] : []),
   ];
-}
-
-function unreadableItem({ folder, unreadable }: Exclude<RunListing, Readable>): vscode.TreeItem {
-  const item = new vscode.TreeItem(basename(folder));
-  item.contextValue = "unreadable";
-  item.iconPath = warning;
-  item.description = "cannot be read";
-  item.tooltip = unreadable;
-  return item;
 }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { SettingsInput, ViewName } from "../server/protocol";
+import type { ChoicesInput, SettingsInput, ViewName } from "../server/protocol";
 
 /** The `unlost.*` settings. Their defaults stand in package.json. */
 interface Configuration {
@@ -16,6 +16,7 @@ interface Configuration {
   context: number | null;
   concurrency: number | null;
   tokenBudget: number | null;
+  fineTune: Omit<ChoicesInput, "model">;
   ollamaUrl: string;
   openaiUrl: string;
   python: string;

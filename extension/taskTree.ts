@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import * as vscode from "vscode";
 import type { Answer, Problem } from "../server/protocol";
-import type { Target } from "./runSetup";
+import { plural } from "../server/units";
+import type { Target } from "./target";
 import { throttled } from "./throttle";
-import { count } from "./wording";
 import { TASK_FILES, type Worker } from "./worker";
 
 type Outline = Answer<"tasks/outline">;
@@ -50,7 +50,7 @@ function fileItem(file: vscode.Uri): vscode.TreeItem {
 function taskItem(file: vscode.Uri, { id, intent, turns, line }: Outline["tasks"][number]): vscode.TreeItem {
   const item = new vscode.TreeItem(id);
   item.description = intent;
-  item.tooltip = `${intent}\n${count(turns, "turn")}`;
+  item.tooltip = `${intent}\n${plural(turns, "turn")}`;
   item.iconPath = new vscode.ThemeIcon("comment");
   item.contextValue = "task";
   item.command = open(file, line);

@@ -1,7 +1,5 @@
-import type { RunProgress } from "../server/protocol";
-
-export const count = (amount: number, noun: string): string =>
-  `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+import type { JobStatus, RunProgress } from "../server/protocol";
+import { duration, plural } from "../server/units";
 
 /** "hf:HuggingFaceTB/SmolLM2-360M-Instruct" is "SmolLM2-360M-Instruct". */
 export const shortModel = (model: string): string => model.replace(/^\w+:(.*[/\\](?=.))?/, "");
@@ -9,11 +7,10 @@ export const shortModel = (model: string): string => model.replace(/^\w+:(.*[/\\
 /** A notification turns `[text](command:…)` into a live link, and messages quote files and servers. */
 export const withoutLinks = (message: string): string => message.replaceAll("](", "] (");
 
-export function timeLeft(seconds: number): string {
-  if (seconds < 55) return `${Math.max(5, Math.ceil(seconds / 5) * 5)} s left`;
-  const minutes = Math.round(seconds / 60);
-  return minutes < 60 ? `${minutes} min left` : `${Math.floor(minutes / 60)} h ${minutes % 60} min left`;
-}
+const timeLeft = (seconds: number | null): string[] =>
+  seconds === null ? [] : [`${duration(seconds)} left`];
+
+export const shortSource = (source: string): string => source.replace(/\.tasks\.jsonl$/, "");
 
 /** `brief` is for the status bar. */
 export function describe(progress: RunProgress): { message: string; brief: string; fraction?: number } {
@@ -28,11 +25,20 @@ export function describe(progress: RunProgress): { message: string; brief: strin
   }
   const { calls, totalCalls, tokens, secondsLeft } = progress;
   const fraction = calls / Math.max(totalCalls, 1);
-  const left = secondsLeft === null ? [] : [timeLeft(secondsLeft)];
-  const played = `${calls.toLocaleString("en")} of ${count(totalCalls, "call")}`;
+  const left = timeLeft(secondsLeft);
+  const played = `${calls.toLocaleString("en")} of ${plural(totalCalls, "call")}`;
   return {
     fraction,
-    message: [played, count(tokens, "token"), ...left].join(" · "),
+    message: [played, plural(tokens, "token"), ...left].join(" · "),
     brief: [percent(fraction), ...left].join(" · "),
   };
+}
+
+/** Where a fine-tune stands, in a few words. */
+export function jobHeadline({ state, step, job, phase, secondsLeft, verdict }: JobStatus): string {
+  const steps = `step ${step} of ${job.recipe.steps}`;
+  if (verdict) return verdict.finding.replaceAll("-", " ");
+  if (state !== "running") return `${state} at ${steps}`;
+  const between = step > 0 && step < job.recipe.steps;
+  return [between ? steps : (phase?.message ?? "Starting"), ...timeLeft(secondsLeft)].join(" · ");
 }

@@ -12,6 +12,9 @@ const neverCancelled = new vscode.CancellationTokenSource().token;
 export class Worker {
   readonly log = vscode.window.createOutputChannel("Unlost", { log: true });
   private readonly client: LanguageClient;
+  private readonly jobProgress = new vscode.EventEmitter<Events["jobs/progress"]>();
+  /** Unlike `on`, this takes several listeners. */
+  readonly onJobProgress = this.jobProgress.event;
 
   constructor(context: vscode.ExtensionContext) {
     const run = { module: context.asAbsolutePath("dist/worker.js"), transport: TransportKind.ipc };
@@ -21,6 +24,7 @@ export class Worker {
       { run, debug: { ...run, options: { execArgv: ["--inspect=127.0.0.1:6009"] } } },
       { documentSelector: taskDocuments, outputChannel: this.log },
     );
+    this.on("jobs/progress", (event) => this.jobProgress.fire(event));
   }
 
   start(): Promise<void> {

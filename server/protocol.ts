@@ -221,13 +221,17 @@ export type Answer<Method extends keyof Calls> = ReturnType<Calls[Method]>;
 export type LiveTurn = Omit<LiveText, "piece"> & { reply: string };
 
 /** A button that mends a failure. */
-export type Remedy = Fix | "get-ollama";
+export type Remedy = Exclude<Fix, "overwrite"> | "get-ollama";
+
+/** An error as the user sees it: its message, and the buttons that mend it. */
+export interface Failed {
+  state: "failed";
+  message: string;
+  remedies: { remedy: Remedy; label: string }[];
+}
 
 /** What this window is doing to a run, or how that ended. */
-export type Activity =
-  | ({ state: "working" } & Preparation)
-  | { state: RunEnding }
-  | { state: "failed"; message: string; remedies: { remedy: Remedy; label: string }[] };
+export type Activity = ({ state: "working" } & Preparation) | { state: RunEnding } | Failed;
 
 /** A run as its report shows it. `report` is null while the model is getting ready. */
 export interface ShownRun {
@@ -251,4 +255,16 @@ export type ToReport =
 export type FromReport =
   | { type: "show"; task: string | undefined }
   | { type: "stop" | "resume" | "log" }
+  | { type: "mend"; remedy: Remedy };
+
+/** The extension tells the dashboard's webview. `dashboard` is null when the folder cannot be read. */
+export interface ToDashboard {
+  folder: string;
+  dashboard: Dashboard | null;
+  failure: Failed | undefined;
+}
+
+/** The dashboard's webview tells the extension. `show` comes each time the page loads. */
+export type FromDashboard =
+  | { type: "show" | "stop" | "resume" | "log" | "ollama" | "export" | "before" | "after" }
   | { type: "mend"; remedy: Remedy };

@@ -1,8 +1,5 @@
 export const whole = (amount: number): string => amount.toLocaleString("en");
 
-export const count = (amount: number, noun: string): string =>
-  `${whole(amount)} ${noun}${amount === 1 ? "" : "s"}`;
-
 export function points(value: number | null | undefined): string {
   if (value === null || value === undefined) return "–";
   return String(Math.round(value)).replace("-", "−");

@@ -111,7 +111,7 @@ export class JobFolder {
 
   /** For the process that has claimed the folder. It goes back to the last checkpoint. */
   async writer(): Promise<JobWriter> {
-    await appendFile(this.events.path, "");
+    for (const path of [this.events.path, this.log]) await appendFile(path, "");
     const history = await this.read();
     await truncate(this.events.path, this.events.position);
     const writer = new JobWriter(this, this.events.path, history);

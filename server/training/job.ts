@@ -32,7 +32,8 @@ export async function runJob(path: string, access: Access, interruption: AbortSi
     try {
       writer.append({ type: "finished", verdict: await trainInTurn(writer, access, signal) });
     } catch (error) {
-      const fix = error instanceof Failure ? error.fix : undefined;
+      // A job keeps its model for good.
+      const fix = error instanceof Failure && error.fix !== "choose-model" ? error.fix : undefined;
       if (!signal.aborted && !(error instanceof Failure)) console.error(error);
       writer.append(
         signal.aborted ? { type: "stopped" } : { type: "failed", message: messageOf(error), fix },

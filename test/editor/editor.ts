@@ -106,7 +106,7 @@ export class ReportPage {
   }
 
   get banner() {
-    return this.frame.getByRole("region", { name: "Run status" });
+    return this.frame.getByRole("region", { name: "Status" });
   }
 
   get taskTable() {

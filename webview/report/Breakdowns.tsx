@@ -1,6 +1,7 @@
 import { useMemo } from "preact/hooks";
 import type { Breakdown, Report, ViewName } from "../../server/protocol";
-import { count, points } from "../format";
+import { plural } from "../../server/units";
+import { points } from "../format";
 import { useStored } from "../host";
 import { type Column, VirtualTable } from "../VirtualTable";
 import { views } from "./views";
@@ -24,7 +25,7 @@ export function Tasks({ report, onOpen }: { report: Report; onOpen: (task: strin
           class="actions"
           type="search"
           aria-label="Filter tasks"
-          placeholder={`Filter ${count(report.tasks.length, "task")}`}
+          placeholder={`Filter ${plural(report.tasks.length, "task")}`}
           value={filter}
           onInput={({ currentTarget }) => setFilter(currentTarget.value)}
         />
@@ -51,7 +52,7 @@ export function Tags({ report }: { report: Report }) {
         label="Tags"
         rows={report.tags}
         columns={columns<Report["tags"][number]>("Tag", report.manifest.settings.views, ({ tasks }) =>
-          count(tasks, "task"),
+          plural(tasks, "task"),
         )}
       />
     </section>
@@ -70,7 +71,7 @@ function columns<Row extends Breakdown>(
       cell: (row) => (
         <span title={about(row)}>
           <span class="id">{row.name}</span>
-          {row.errors > 0 && <span class="mark error">{count(row.errors, "error")}</span>}
+          {row.errors > 0 && <span class="mark error">{plural(row.errors, "error")}</span>}
           <span class="muted">{about(row)}</span>
         </span>
       ),

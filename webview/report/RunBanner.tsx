@@ -1,6 +1,7 @@
-import type { ComponentChildren } from "preact";
 import type { Activity, Report } from "../../server/protocol";
-import { count, whole } from "../format";
+import { plural } from "../../server/units";
+import { Banner, RemedyButtons } from "../Banner";
+import { whole } from "../format";
 import { send } from "./useRun";
 
 /** Where the run stands, and the buttons that move it on. A clean finish needs none. */
@@ -16,11 +17,7 @@ export function RunBanner({ report, activity }: { report: Report | null; activit
   if (activity?.state === "failed") {
     return (
       <Banner kind="failed" text={activity.message}>
-        {activity.remedies.map(({ remedy, label }, index) => (
-          <button key={remedy} class={index ? "" : "primary"} onClick={() => send({ type: "mend", remedy })}>
-            {label}
-          </button>
-        ))}
+        <RemedyButtons failure={activity} onMend={(remedy) => send({ type: "mend", remedy })} />
         <Action type="resume" label="Try Again" />
         <Action type="log" label="Show Log" />
       </Banner>
@@ -33,7 +30,7 @@ export function RunBanner({ report, activity }: { report: Report | null; activit
       </Banner>
     );
   }
-  const played = `${whole(report.done)} of ${count(report.total, "conversation")}`;
+  const played = `${whole(report.done)} of ${plural(report.total, "conversation")}`;
   if (report.state === "running") {
     return (
       <Banner
@@ -57,7 +54,7 @@ export function RunBanner({ report, activity }: { report: Report | null; activit
   return report.failed === 0 ? null : (
     <Banner
       kind="stopped"
-      text={`${count(report.failed, "conversation")} ended in an error. Scores leave errors out.`}
+      text={`${plural(report.failed, "conversation")} ended in an error. Scores leave errors out.`}
     >
       <Action type="resume" label="Retry Errors" primary />
     </Banner>
@@ -77,29 +74,5 @@ function Action({
     <button class={primary ? "primary" : ""} onClick={() => send({ type })}>
       {label}
     </button>
-  );
-}
-
-function Banner(props: {
-  kind: "working" | "stopped" | "failed";
-  text: string;
-  progress?: number | "unknown";
-  children?: ComponentChildren;
-}) {
-  const { kind, text, progress, children } = props;
-  const known = typeof progress === "number";
-  return (
-    <section class={`banner ${kind}`} aria-label="Run status">
-      <p role={kind === "failed" ? "alert" : undefined}>{text}</p>
-      <div class="actions">{children}</div>
-      {progress !== undefined && (
-        <div
-          class={known ? "progress" : "progress unknown"}
-          role="progressbar"
-          aria-valuenow={known ? Math.floor(100 * progress) : undefined}
-          style={{ width: known ? `${100 * progress}%` : undefined }}
-        />
-      )}
-    </section>
   );
 }

@@ -1,6 +1,6 @@
 import { useEffect } from "preact/hooks";
 import type { ShownRun } from "../../server/protocol";
-import { count } from "../format";
+import { plural } from "../../server/units";
 import { store, useStored } from "../host";
 import { Overview } from "./Overview";
 import { RunBanner } from "./RunBanner";
@@ -50,7 +50,7 @@ function Heading({ run: { source, model, report } }: { run: ShownRun }) {
   const facts = report
     ? [
         model,
-        `${count(report.manifest.taskCount, "task")} × ${count(report.manifest.settings.samples, "sample")}`,
+        `${plural(report.manifest.taskCount, "task")} × ${plural(report.manifest.settings.samples, "sample")}`,
       ]
     : [model];
   return (

@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import * as vscode from "vscode";
+import type { Destinations, Job } from "../server/protocol";
+import { asFailure, fixOf } from "./failures";
+import { callWithProgress } from "./jobProgress";
+import type { SetupServices } from "./jobSetup";
+import { remember } from "./settings";
+import { shortModel, withoutLinks } from "./wording";
+
+const formats = [
+  {
+    key: "gguf",
+    label: "GGUF",
+    description: "One merged file, for llama.cpp and LM Studio",
+    ending: ".gguf",
+  },
+  {
+    key: "merged",
+    label: "Merged safetensors",
+    description: "A whole model, for transformers and vLLM",
+    ending: "",
+  },
+  { key: "adapter", label: "PEFT adapter", description: "The LoRA alone", ending: "-adapter" },
+] as const;
+
+const nameFor = ({ choices }: Job): string =>
+  `${shortModel(choices.model)
+    .toLowerCase()
+    .replace(/[^\w.-]+/g, "-")}-unlost`;
+
+export async function sendToOllama(
+  folder: string,
+  { worker, servers, remedies }: SetupServices,
+): Promise<void> {
+  const { job } = await worker.call("jobs/dashboard", { folder });
+  const typed = await vscode.window.showInputBox({
+    title: "Name in Ollama",
+    value: nameFor(job),
+    ignoreFocusOut: true,
+  });
+  const name = typed?.trim();
+  if (!name) return;
+
+  const model = `ollama:${name}`;
+  for (let overwrite = false; ;) {
+    const params = { folder, to: { ollama: name }, overwrite, access: await servers.access("ollama") };
+    try {
+      if (!(await callWithProgress(worker, "Sending to Ollama", "jobs/export", params))) return;
+      break;
+    } catch (error) {
+      if (fixOf(error) === "overwrite") {
+        overwrite = await confirmReplacing(name);
+        if (!overwrite) return;
+      } else if (!(await remedies.notify(asFailure(error), { model }))) return;
+    }
+  }
+  const use = await vscode.window.showInformationMessage(withoutLinks(`Ollama has ${name}.`), "Use for Runs");
+  if (use) await remember("model", model);
+}
+
+async function confirmReplacing(name: string): Promise<boolean> {
+  const options = { modal: true, detail: "The model that has this name now is lost." };
+  return (
+    (await vscode.window.showWarningMessage(`Replace ${name} in Ollama?`, options, "Replace")) !== undefined
+  );
+}
+
+export async function exportToFile(folder: string, { worker, servers }: SetupServices): Promise<void> {
+  const { job } = await worker.call("jobs/dashboard", { folder });
+  const format = await vscode.window.showQuickPick(formats, { title: "Export the fine-tuned model" });
+  if (!format) return;
+  // In .unlost, where git does not see it.
+  const defaultUri = vscode.Uri.file(join(folder, "..", "..", nameFor(job) + format.ending));
+  const path = (await vscode.window.showSaveDialog({ title: `Export as ${format.label}`, defaultUri }))
+    ?.fsPath;
+  if (!path) return;
+  const to: Destinations = { [format.key]: path };
+  const done = await callWithProgress(worker, "Exporting", "jobs/export", {
+    folder,
+    to,
+    access: await servers.access(undefined),
+  });
+  if (done) void vscode.window.showInformationMessage(withoutLinks(`Exported to ${path}`));
+}
