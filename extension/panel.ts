@@ -15,7 +15,7 @@ export class Panel<Sent, Received> {
     tab.iconPath = vscode.Uri.joinPath(extension, "media", "icon.png");
     tab.webview.options = { enableScripts: true, localResourceRoots: [dist] };
     tab.webview.html = page(tab, dist);
-    this.onDidReceive = tab.webview.onDidReceiveMessage;
+    this.onDidReceive = tab.webview.onDidReceiveMessage as vscode.Event<Received>;
     tab.onDidDispose(() => {
       this.disposed = true;
       vscode.Disposable.from(...this.owned).dispose();

@@ -14,7 +14,7 @@ export class ProgressDisplay {
   showRun(progress: RunProgress): void {
     if (progress.phase === "preparing") return this.show(progress.message, progress.fraction);
     const { calls, totalCalls, secondsLeft } = progress;
-    if (totalCalls === 0) return;
+    if (calls === totalCalls && !this.bar) return;
     this.show("Running", calls / totalCalls, `${calls} of ${totalCalls} calls${timeLeft(secondsLeft)}`);
   }
 

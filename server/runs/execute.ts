@@ -26,7 +26,12 @@ export async function execute(
   await folder.prepareToAppend();
   const { settings } = folder.manifest;
   const isDone: IsDone = (result) => folder.has(result);
-  const meter = new Meter(plan(folder.tasks, settings, isDone).calls, hooks.onProgress);
+  const totalCalls = plan(folder.tasks, settings).calls;
+  const meter = new Meter(
+    totalCalls - plan(folder.tasks, settings, isDone).calls,
+    totalCalls,
+    hooks.onProgress,
+  );
   const halt = new AbortController();
   const signal = AbortSignal.any([hooks.signal, halt.signal]);
   setMaxListeners(0, signal);

@@ -2,19 +2,21 @@
 import type { RunProgress } from "../protocol";
 
 /** The first calls pay for warming up, and say little about the rest. */
-const CALLS_TO_SETTLE = 20;
+const SECONDS_TO_SETTLE = 5;
 
 export class Meter {
   tokens = 0;
-  private calls = 0;
   private readonly started = performance.now();
   /** About one a second, over the latter half of the time so far. */
-  private readonly marks = [{ seconds: 0, calls: 0 }];
+  private readonly marks;
 
   constructor(
+    /** Those of earlier attempts count too. */
+    private calls: number,
     private readonly totalCalls: number,
     private readonly onProgress?: (progress: RunProgress) => void,
   ) {
+    this.marks = [{ seconds: 0, calls }];
     this.count(0, 0);
   }
 
@@ -38,7 +40,7 @@ export class Meter {
     while ((marks[1]?.seconds ?? Infinity) < seconds / 2) marks.shift();
     if (seconds - (marks.at(-1)?.seconds ?? 0) >= 1) marks.push({ seconds, calls });
     const [since] = marks;
-    if (!since || calls === since.calls || calls < Math.min(CALLS_TO_SETTLE, totalCalls / 10)) return null;
+    if (!since || calls === since.calls || seconds < SECONDS_TO_SETTLE) return null;
     return ((seconds - since.seconds) / (calls - since.calls)) * (totalCalls - calls);
   }
 }

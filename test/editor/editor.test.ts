@@ -3,11 +3,11 @@ import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import getPort from "get-port";
 import { Ollama } from "ollama";
-import type { Locator } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Result } from "../../server/protocol";
 import { type ModelServer, startOllama } from "../support/ollama";
 import { execute } from "../support/programs";
+import { countOf, screenshotFailures, textOf } from "./checks";
 import type { Editor } from "./editor";
 import { launchEditor } from "./launch";
 
@@ -23,9 +23,6 @@ let ollama: ModelServer;
 let session: Awaited<ReturnType<typeof launchEditor>>;
 let editor: Editor;
 
-const textOf = (locator: Locator) =>
-  expect.poll(() => locator.allInnerTexts().then(String), { timeout: 30_000 });
-const countOf = (locator: Locator) => expect.poll(() => locator.count(), { timeout: 30_000 });
 const runsFolder = () => join(session.workspace, ".unlost", "runs");
 
 async function newestResults(): Promise<Result[]> {
@@ -56,12 +53,7 @@ beforeAll(async () => {
   await editor.openSidebar();
 });
 
-afterEach(async ({ task }) => {
-  if (task.result?.state !== "fail") return;
-  const folder = join(import.meta.dirname, "../../.cache/editor-failures");
-  await mkdir(folder, { recursive: true });
-  await editor.page.screenshot({ path: join(folder, `${task.name.replace(/\W+/g, "-")}.png`) });
-});
+screenshotFailures(() => editor);
 
 afterAll(async () => {
   await session?.close();

@@ -8,6 +8,11 @@ export class Editor {
     this.report = new ReportPage(page.frameLocator("iframe.webview:visible").frameLocator("#active-frame"));
   }
 
+  /** It is shown in the same frame as a report, and has the same banner, verdict and sides. */
+  get dashboard() {
+    return this.report;
+  }
+
   get statusBar() {
     return this.page.locator(".statusbar");
   }
@@ -20,7 +25,7 @@ export class Editor {
     return this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: text }).first();
   }
 
-  treeItem(view: "Task Files" | "Runs", text: string | RegExp) {
+  treeItem(view: "Task Files" | "Runs" | "Fine-tunes", text: string | RegExp) {
     return this.page.getByRole("tree", { name: view }).getByRole("treeitem").filter({ hasText: text });
   }
 

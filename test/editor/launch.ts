@@ -84,16 +84,27 @@ export async function launchEditor({ files, settings, machineSettings = {}, env 
     await execute(codeServer, [...common, "--install-extension", vsix], offline);
     const address = `127.0.0.1:${await getPort({ host: "127.0.0.1" })}`;
     const flags = ["--auth=none", `--bind-addr=${address}`, "--disable-telemetry", "--disable-update-check"];
-    cleanups.push(
-      await serve(codeServer, [...common, ...flags], `http://${address}/healthz`, { ...offline, ...env }),
-    );
-
     const browser = await chromium.launch({ executablePath: await program("chromium") });
     cleanups.push(() => browser.close());
+    // The browser holds the editor's memory of a workspace, so it stays while the editor restarts.
     const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
     page.setDefaultTimeout(20_000);
-    await page.goto(`http://${address}/?folder=${pathToFileURL(workspace).pathname}`);
-    return { editor: new Editor(page), workspace, close };
+
+    let stopServer = async () => {};
+    cleanups.push(() => stopServer());
+    const open = async () => {
+      stopServer = await serve(codeServer, [...common, ...flags], `http://${address}/healthz`, {
+        ...offline,
+        ...env,
+      });
+      await page.goto(`http://${address}/?folder=${pathToFileURL(workspace).pathname}`);
+    };
+    const quit = async () => {
+      await page.goto("about:blank");
+      await stopServer();
+    };
+    await open();
+    return { editor: new Editor(page), workspace, quit, open, close };
   } catch (error) {
     await close();
     throw error;

@@ -64,7 +64,8 @@ export function asBackend({ engine, facts }: Loaded, digest: string, close: () =
       context: facts.context,
     },
     // The engine admits what its memory allows; this only has to keep it supplied.
-    concurrency: facts.device === "cuda" ? 512 : 160,
+    // More would not speed a CPU up, and would delay the first scores.
+    concurrency: facts.device === "cuda" ? 512 : 64,
     generate: ({ messages, sampling, seed, tools }, callOptions) =>
       engine.call("generate", { messages, sampling, seed, tools }, callOptions),
     score: async (messages, reply) =>

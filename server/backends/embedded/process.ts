@@ -40,6 +40,8 @@ export interface EngineCalls {
   export(params: { folder: string; adapter: string; merged?: string; gguf?: string }): null;
 }
 
+/** Threads that spin for long while they wait make the engine crawl once another program takes a core. */
+const POLITE_THREADS = { GOMP_SPINCOUNT: "10000" };
 const REFUSED = 1;
 const INTERNAL_ERROR = -32603;
 
@@ -56,7 +58,7 @@ export class EngineProcess {
     const program = isAbsolute(python) || basename(python) === python ? python : resolve(python);
     this.child = spawn(program, ["-B", "-m", "engine"], {
       cwd: dirname(engineFolder),
-      env: { ...process.env, HF_HUB_OFFLINE: "1", TOKENIZERS_PARALLELISM: "false" },
+      env: { ...POLITE_THREADS, ...process.env, HF_HUB_OFFLINE: "1", TOKENIZERS_PARALLELISM: "false" },
       windowsHide: true,
     });
     this.child.stderr
