@@ -12,18 +12,20 @@ export const isLocked = (path: string): Promise<boolean> => lockfile.check(path,
 /** Waits for `<path>.lock` until the signal aborts. */
 export async function lock(
   path: string,
-  { signal, onWait }: { signal?: AbortSignal; onWait?: () => void } = {},
+  { signal, onWait, onLost }: { signal?: AbortSignal; onWait?: () => void; onLost?: () => void } = {},
 ): Promise<Release> {
   for (;;) {
     signal?.throwIfAborted();
     try {
-      // A laptop that slept has missed its renewals, which is no reason to crash.
-      const release = await lockfile.lock(path, { ...options, onCompromised: () => undefined });
+      const release = await lockfile.lock(path, { ...options, onCompromised: () => onLost?.() });
       return () => release().catch(() => undefined);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
     }
     onWait?.();
+    const paused = Date.now();
     await sleep(250);
+    // The machine slept, and so did the holder: it gets time to renew.
+    if (Date.now() - paused > options.update) await sleep(2 * options.update);
   }
 }

@@ -97,6 +97,8 @@ export interface FineTune {
   tasks: string;
   /** A second task file to test on, in place of a part of the first. */
   test?: string;
+  /** Replaces every task's system prompt. */
+  system?: string;
   choices: ChoicesInput;
 }
 

@@ -40,6 +40,8 @@ export interface CallOptions {
 export interface ModelInfo {
   /** Changes when the weights do; null where the server does not tell. */
   digest: string | null;
+  /** Without a digest, a fingerprint of the server's address stands in for it. */
+  address?: string;
   /** The server's name and version, such as "Ollama 0.24.0". */
   server: string;
   /** Tokens for prompt and reply together; null where the server does not tell. */

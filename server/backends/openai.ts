@@ -2,6 +2,7 @@
 import type { ChatCompletionCreateParamsStreaming } from "openai/resources/chat/completions";
 import { z } from "zod";
 import { Failure } from "../failure";
+import { fingerprint } from "../random";
 import type {
   Access,
   Backend,
@@ -72,7 +73,12 @@ export async function connectOpenAi(name: string, options: ConnectOptions): Prom
     }
     const traits = await server.traits(model);
     const context = Math.min(traits.context ?? Infinity, options.context ?? Infinity);
-    const info = { digest: null, server: traits.server, context: context === Infinity ? null : context };
+    const info = {
+      digest: null,
+      address: fingerprint(server.endpoint.place.name).slice(0, 8),
+      server: traits.server,
+      context: context === Infinity ? null : context,
+    };
     return new OpenAiBackend(server, name, info, traits.concurrency);
   } catch (error) {
     server.endpoint.close();

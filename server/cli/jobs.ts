@@ -6,6 +6,7 @@ import { folderName, jobsFolder } from "../paths";
 import type { ChoicesInput } from "../protocol";
 import { fingerprint } from "../random";
 import { RunFolder } from "../runs/folder";
+import { readPromptFile } from "../tasks/read";
 import { exportJob } from "../training/export/job";
 import { JobFolder } from "../training/folder";
 import { choicesSchema } from "../training/format";
@@ -22,6 +23,7 @@ import {
   number,
   type Print,
   type Printout,
+  PROBLEMS_FOUND,
   type Program,
 } from "./command";
 import { describeJob, describeJobs, describePlan } from "./job-text";
@@ -40,6 +42,7 @@ export function addJobCommands(program: Program, print: Print): void {
     .option("--detach", "train in the background")
     .option("--dry-run", "estimate time, memory and disk, and stop")
     .option("--seed <n>", "the seed of the splits, the order and all sampling", number, defaults.seed)
+    .option("--system <file>", "a system prompt that replaces the tasks' own")
     .option("--test <tasks>", "test on this file, and not on a part of the first")
     .option("--test-tasks <n>", "the most tasks to test on", count, defaults.testTasks)
     .option(
@@ -58,10 +61,11 @@ export function addJobCommands(program: Program, print: Print): void {
     .option("--ema <share>", "how much of itself the teacher keeps at each step", number)
     .option("--preservation <chance>", "that a step trains on one-message tasks", number)
     .option("--teacher-turns <how>", "joined into one message, or separate")
+    .option("--max-tokens <n>", "the limit of every reply", count)
     .option("--middle-tokens <n>", "the limit of each earlier reply", count)
     .option("--answer-tokens <n>", "the limit of the last reply", count)
     .option("--validate-every <n>", "steps between validations", count)
-    .action(async (tasks, { out, detach, dryRun, test, ...choices }) => {
+    .action(async (tasks, { out, detach, dryRun, test, system, maxTokens, ...chosen }) => {
       const signal = interruption();
       const display = new ProgressDisplay();
       const options = {
@@ -69,7 +73,12 @@ export function addJobCommands(program: Program, print: Print): void {
         signal,
         onProgress: (step: Preparation) => display.show(step.message, step.fraction),
       };
-      const setup = await setUpJob({ tasks, test, choices: choices as ChoicesInput }, options);
+      const choices = {
+        ...(maxTokens && { middleTokens: maxTokens, answerTokens: maxTokens }),
+        ...chosen,
+      } as ChoicesInput;
+      const prompt = system === undefined ? undefined : await readPromptFile(system);
+      const setup = await setUpJob({ tasks, test, system: prompt, choices }, options);
       const path =
         out ??
         join(jobsFolder("."), folderName(setup.source, setup.choices.model, fingerprint(setup).slice(0, 8)));
@@ -162,10 +171,11 @@ async function carryOn(
     clearInterval(watcher);
     display.close();
   });
-  const { state } = await folder.status();
+  const { state, verdict } = await folder.status();
+  const unfinished = state === "stopped" ? INTERRUPTED : COULD_NOT_RUN;
   return {
     ...(await outcomeOf(folder)),
-    status: state === "finished" ? 0 : state === "stopped" ? INTERRUPTED : COULD_NOT_RUN,
+    status: verdict ? (verdict.errors > 0 ? PROBLEMS_FOUND : 0) : unfinished,
   };
 }
 

@@ -4,7 +4,7 @@ import { Console } from "node:console";
 import { Command, CommanderError } from "@commander-js/extra-typings";
 import { version } from "../../package.json";
 import { messageOf } from "../failure";
-import { COULD_NOT_RUN, type Print } from "./command";
+import { COULD_NOT_RUN, INTERRUPTED, type Print } from "./command";
 import { addJobCommands } from "./jobs";
 import { addRunCommands } from "./runs";
 import { addTaskCommands } from "./tasks";
@@ -29,9 +29,11 @@ addTaskCommands(program, print);
 addRunCommands(program, print);
 addJobCommands(program, print);
 
-program.parseAsync().catch((error: unknown) => {
+// Under Electron, which runs detached jobs, Commander would otherwise take the script for a command.
+program.parseAsync(process.argv, { from: "node" }).catch((error: unknown) => {
   const alreadyPrinted = error instanceof CommanderError;
   if (alreadyPrinted && error.exitCode === 0) return;
+  if (error instanceof Error && error.name === "AbortError") process.exit(INTERRUPTED);
   if (!alreadyPrinted) console.error(messageOf(error));
   print({ value: { error: messageOf(error) }, text: "", status: COULD_NOT_RUN });
 });

@@ -1,5 +1,7 @@
 import { join, resolve } from "node:path";
+import { parseModel } from "../backends/connect";
 import { viewNames, type ViewName } from "../conversation/views";
+import { Failure } from "../failure";
 import { folderName, runsFolder } from "../paths";
 import { fingerprint } from "../random";
 import { setUp } from "../runs/experiment";
@@ -61,6 +63,11 @@ export function addRunCommands(program: Program, print: Print): void {
       async (tasks, { url, out, limit, system, helperUrl, concurrency, tokenBudget, dryRun, ...chosen }) => {
         const prompt = system === undefined ? undefined : await readPromptFile(system);
         const setup = await setUp({ tasks, limit, settings: { ...chosen, system: prompt } });
+        if (url !== undefined && parseModel(chosen.model).kind === "hf") {
+          throw new Failure("--url is for a model on a server. Add --model ollama:NAME or openai:NAME.");
+        }
+        if (helperUrl !== undefined && chosen.helperModel === undefined)
+          throw new Failure("--helper-url needs --helper-model.");
         const size = plan(setup.tasks, setup.settings);
         const { views, samples, model } = setup.settings;
         const text = `${plural(size.tasks, "task")} × ${plural(views.length, "view")} × ${plural(samples, "sample")}: ${plural(size.calls, "call")} to ${model}`;

@@ -25,7 +25,7 @@ class Chat:
                     messages, tools=tools, enable_thinking=think, add_generation_prompt=True, tokenize=False
                 )
             )
-        except TemplateError as error:
+        except (TemplateError, TypeError) as error:
             if messages[0]["role"] != "system":
                 raise Refusal(f"The model's chat template refuses this conversation: {error}") from error
             # Some templates have no system role, and their makers put it in the first user turn.
@@ -34,6 +34,7 @@ class Chat:
             return self.render([merged, *rest], tools, think)
 
     def encode(self, text: str) -> list[int]:
+        text = text.encode(errors="replace").decode()  # JSON can carry half of an emoji.
         return list(self.tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
     def decode(self, tokens: list[int]) -> str:

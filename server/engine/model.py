@@ -92,6 +92,4 @@ class Model:
     def _load_adapter(self, folder: str) -> None:
         from peft import PeftModel  # Slow to import, and most runs have no adapter.
 
-        if not Path(folder, "adapter_model.safetensors").is_file():
-            raise Refusal(f"{folder} has no adapter_model.safetensors. Name the folder of a PEFT adapter.")
         PeftModel.from_pretrained(self.network, folder, autocast_adapter_dtype=False).eval()

@@ -61,7 +61,9 @@ export class RunFolder {
     await appendFile(this.resultsPath, "");
     await this.refresh();
     const kept = [...this.lines.values()].filter(({ record }) => record.error === undefined);
-    if (kept.length === this.lines.size) return truncate(this.resultsPath, this.follower.position);
+    // Fewer bytes than the file also reveal a line that two processes both wrote.
+    const keptBytes = kept.reduce((sum, { start, end }) => sum + end - start, 0);
+    if (keptBytes === this.follower.position) return truncate(this.resultsPath, this.follower.position);
     await replaceFile(this.resultsPath, this.bytesOf(kept));
     await this.refresh();
   }

@@ -11,7 +11,7 @@ export const settingsSchema = z.object({
   adapter: z.string().optional(),
   /** Judges `rubric` checks, in place of the model under test. */
   helperModel: z.string().optional(),
-  protocol: z.literal("final").default("final"),
+  protocol: z.literal("final", 'Only "final" is supported').default("final"),
   views: z
     .array(z.enum(viewNames))
     .min(1)
@@ -33,6 +33,7 @@ export type SettingsInput = z.input<typeof settingsSchema>;
 
 const modelInfoSchema = z.object({
   digest: z.string().nullable(),
+  address: z.string().optional(),
   server: z.string(),
   context: z.number().nullable(),
   remoteHost: z.string().optional(),

@@ -52,11 +52,16 @@ export async function runWith(
     model: players.model.info,
     helper: players.helper === players.model ? undefined : players.helper.info,
   };
-  const release = await claim(path, hooks.signal);
+  const { release, lost } = await claim(path, hooks.signal);
   try {
     const folder = (await openIfSame(path, setup)) ?? (await RunFolder.create(path, manifest, setup.tasks));
     assertSame(path, weightsOf(folder.manifest), weightsOf(manifest));
-    return await execute(folder, players, pace, hooks);
+    const ending = await execute(folder, players, pace, {
+      ...hooks,
+      signal: AbortSignal.any([hooks.signal, lost]),
+    });
+    lost.throwIfAborted();
+    return ending;
   } finally {
     await release();
   }
@@ -65,6 +70,8 @@ export async function runWith(
 const weightsOf = ({ model, helper }: Manifest) => ({
   "the model's digest": model.digest,
   "the helper's digest": helper?.digest,
+  "the fingerprint of the model's address": model.address,
+  "the fingerprint of the helper's address": helper?.address,
 });
 
 async function openIfSame(path: string, { tasks, settings }: Setup): Promise<RunFolder | undefined> {

@@ -14,6 +14,7 @@ import { rollOut, type Session } from "./rollouts";
 
 export interface Evaluation {
   measures: Measures;
+  errors: number;
   /** By task id, for pairing with another evaluation. */
   tasks: Map<string, Partial<Record<"full" | "sharded" | "delta", number>>>;
 }
@@ -24,7 +25,8 @@ export interface Occasion {
   views: ViewName[];
   /** Small splits are sampled several times, up to about this many conversations in a view. */
   conversations: number;
-  adapter?: string;
+  /** Of the checkpoint that the student holds. */
+  step: number;
   onProgress: (fraction: number) => void;
 }
 
@@ -41,20 +43,22 @@ async function byChecks(
   tasks: Task[],
   occasion: Occasion,
 ): Promise<Evaluation> {
-  const { folder, views, adapter, onProgress } = occasion;
+  const { folder, views, step, onProgress } = occasion;
   const samples = Math.min(MOST_SAMPLES, Math.max(1, Math.floor(occasion.conversations / tasks.length)));
   const { model, seed } = job.choices;
   const settings = settingsSchema.parse({
     model,
-    adapter,
     views,
     samples,
     seed,
     maxTokens: job.recipe.answerTokens,
   });
+  const stage = step === 0 ? "before training" : `after step ${step}`;
+  // Its own digest keeps anyone from resuming this run on the base model.
+  const student = { ...trainer, info: { ...trainer.info, digest: `${job.digest} ${stage}` } };
   await runWith(
-    { model: trainer, helper: trainer },
-    { source: job.source, tasks, settings },
+    { model: student, helper: student },
+    { source: `${job.source}, ${stage}`, tasks, settings },
     folder,
     {},
     {
@@ -71,6 +75,7 @@ async function byChecks(
     throw new Failure(`No held-out task could be graded. ${report.errors[0]?.message ?? ""}`);
   return {
     measures: { full, sharded },
+    errors: report.failed,
     tasks: new Map(report.tasks.map(({ name, scores }) => [name, scores])),
   };
 }
@@ -108,6 +113,7 @@ async function byDivergence(session: Session, tasks: Task[]): Promise<Evaluation
       delta: mean(deltas.map(([, { delta }]) => delta)),
       drift: mean(prompts.flatMap(({ figures }) => figures.map(({ divergence }) => divergence))),
     },
+    errors: 2 * tasks.length - chats.length - prompts.length,
     tasks: new Map(deltas),
   };
 }

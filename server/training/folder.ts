@@ -110,11 +110,11 @@ export class JobFolder {
   }
 
   /** For the process that has claimed the folder. It goes back to the last checkpoint. */
-  async writer(): Promise<JobWriter> {
+  async writer(lost: AbortSignal): Promise<JobWriter> {
     for (const path of [this.events.path, this.log]) await appendFile(path, "");
     const history = await this.read();
     await truncate(this.events.path, this.events.position);
-    const writer = new JobWriter(this, this.events.path, history);
+    const writer = new JobWriter(this, this.events.path, history, lost);
     writer.append({ type: "started", step: (await this.checkpoints.latest()) ?? 0 });
     return writer;
   }
@@ -135,9 +135,12 @@ export class JobWriter {
     readonly folder: JobFolder,
     private readonly path: string,
     readonly history: History,
+    /** Once another process has the folder, nothing more is written. */
+    readonly lost: AbortSignal,
   ) {}
 
   append(event: JobEvent): void {
+    this.lost.throwIfAborted();
     appendLines(this.path, [event]);
     this.history.add(event);
   }
@@ -145,6 +148,7 @@ export class JobWriter {
   /** A new phase is always written, and progress within one now and then. */
   phase(phase: Preparation): void {
     const same = phase.message === this.history.phase?.message;
+    if (this.lost.aborted) return;
     if (same && (phase.fraction === undefined || performance.now() - this.lastPhase < PHASE_MS)) return;
     this.lastPhase = performance.now();
     this.append({ type: "phase", ...phase });

@@ -119,6 +119,8 @@ const verdictSchema = z.object({
   kept: z.int(),
   /** Why training ended before its last step. */
   halted: z.string().optional(),
+  /** Conversations of the test that ended in an error. */
+  errors: z.int(),
   /** On the test split. */
   before: measuresSchema,
   after: measuresSchema,

@@ -20,15 +20,15 @@ const STOP_POLL_MS = 250;
 /** However the job ends, its folder says so. */
 export async function runJob(path: string, access: Access, interruption: AbortSignal): Promise<void> {
   const folder = await JobFolder.open(path);
-  const release = await claim(path, interruption);
+  const { release, lost } = await claim(path, interruption);
   const stop = new AbortController();
-  const signal = AbortSignal.any([interruption, stop.signal]);
+  const signal = AbortSignal.any([interruption, stop.signal, lost]);
   await rm(folder.stopFile, { force: true });
   // A file rather than a signal, which Windows does not have.
   const watcher = setInterval(() => existsSync(folder.stopFile) && stop.abort(), STOP_POLL_MS);
   try {
     if ((await folder.status()).verdict) return;
-    const writer = await folder.writer();
+    const writer = await folder.writer(lost);
     try {
       writer.append({ type: "finished", verdict: await trainInTurn(writer, access, signal) });
     } catch (error) {
@@ -70,7 +70,7 @@ async function waitForDevice(
   onProgress: (phase: Preparation) => void,
 ): Promise<Release> {
   await mkdir(cacheFolder(), { recursive: true });
-  const device = fingerprint(process.env.CUDA_VISIBLE_DEVICES ?? "").slice(0, 8);
+  const device = fingerprint(process.env.CUDA_VISIBLE_DEVICES?.split(",")[0] ?? "0").slice(0, 8);
   return lock(join(cacheFolder(), `device-${device}`), {
     signal,
     onWait: () => onProgress({ message: "Waiting for another fine-tune to finish" }),

@@ -6,11 +6,14 @@ import { cp, mkdir, mkdtemp, open, readFile, rename, rm, stat } from "node:fs/pr
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Access } from "../backends/backend";
+import { freeIdleEngine } from "../backends/embedded/backend";
 import { Failure } from "../failure";
+import { STALE_MS } from "../lock";
 import { cacheFolder, engineFolder } from "../paths";
 import type { JobFolder } from "./folder";
 
 const BUNDLE = ["cli.js", "engine"];
+const POLL_MS = 100;
 const PATIENCE_MS = 30_000;
 
 /** An editor kills its worker's descendants when it closes, so the job's parent exits at once. */
@@ -18,8 +21,11 @@ const RELAY = `require("node:child_process").spawn(process.execPath, process.arg
 
 /** Resolves once the job has taken over its folder. */
 export async function launch(folder: JobFolder, { python, hubToken }: Access): Promise<void> {
-  const { state } = await folder.status();
-  if (state === "finished") return;
+  // A job that was just killed looks alive until its lock lapses.
+  const lapsed = Date.now() + STALE_MS;
+  while ((await folder.status()).state === "running" && Date.now() < lapsed) await sleep(POLL_MS);
+  if (["running", "finished"].includes((await folder.status()).state)) return;
+  freeIdleEngine();
   const before = await folder.starts();
   const cli = join(await lastingCopy(), "cli.js");
   const log = await open(folder.log, "a");
@@ -35,7 +41,7 @@ export async function launch(folder: JobFolder, { python, hubToken }: Access): P
   });
   await once(relay, "exit").finally(() => log.close());
 
-  for (const deadline = Date.now() + PATIENCE_MS; (await folder.starts()) === before; await sleep(100)) {
+  for (const deadline = Date.now() + PATIENCE_MS; (await folder.starts()) === before; await sleep(POLL_MS)) {
     if (Date.now() < deadline) continue;
     const lastWords = (await readFile(folder.log, "utf8")).trim().split("\n").at(-1);
     throw new Failure(`The fine-tune did not start: ${lastWords ?? ""} See ${folder.log}.`);

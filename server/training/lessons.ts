@@ -39,14 +39,12 @@ export function shardedLessons(
   const restated = user([RESTATEMENT, ...userTurns("full", task, 0)].join("\n"));
   return [
     // The turns before the drawn one are measured, because its weight compares its δ with theirs.
-    ...middles
-      .slice(0, drawn + 1)
-      .map((exchange, turn): Planned => ({
-        branch: "middle",
-        exchange,
-        reference: withoutReplies(exchange.context),
-        trained: turn === drawn,
-      })),
+    ...middles.slice(0, drawn + 1).map((exchange, turn): Planned => ({
+      branch: "middle",
+      exchange,
+      reference: withoutReplies(exchange.context),
+      trained: turn === drawn,
+    })),
     {
       branch: "answer",
       exchange: last,

@@ -39,7 +39,7 @@ const configSchema = z.looseObject({
 });
 
 export async function setUpJob(
-  { tasks, test, choices: chosen }: FineTune,
+  { tasks, test, system, choices: chosen }: FineTune,
   options: ConnectOptions,
 ): Promise<JobSetup> {
   const choices = parseSettings(choicesSchema, chosen);
@@ -56,11 +56,9 @@ export async function setUpJob(
   }
   // The job's process has another working folder.
   if (isModelFolder(name)) choices.model = `hf:${resolve(name)}`;
-  const splits = split(
-    await loadTasks(tasks),
-    test === undefined ? undefined : await loadTasks(test),
-    choices,
-  );
+  const load = async (path: string) =>
+    (await loadTasks(path)).map((task) => ({ ...task, system: system ?? task.system }));
+  const splits = split(await load(tasks), test === undefined ? undefined : await load(test), choices);
   if (splits.training.every(({ shards }) => shards.length < 2)) {
     throw new Failure(
       `${tasks} has no training task with two or more shards, so there is no history to learn from.`,
@@ -138,7 +136,7 @@ export async function createJob(
   path: string,
   signal: AbortSignal,
 ): Promise<JobFolder> {
-  const release = await claim(path, signal);
+  const { release } = await claim(path, signal);
   try {
     if (JobFolder.exists(path))
       throw new Failure(`Another fine-tune has just started in ${path}. Choose another folder.`);

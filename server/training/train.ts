@@ -33,7 +33,7 @@ export async function train(session: Session, splits: Splits, writer: JobWriter)
       folder: folder.evaluation(name),
       views: ["full", "sharded", "cleaned"],
       conversations: session.job.choices.testTasks,
-      adapter: step > 0 ? "adapter" : undefined,
+      step,
       onProgress,
     });
   };
@@ -50,6 +50,7 @@ async function learn(session: Session, splits: Splits, writer: JobWriter): Promi
   const { history, folder } = writer;
   let saved = performance.now();
   const save = async () => {
+    writer.lost.throwIfAborted();
     await folder.checkpoints.save(trainer, history.step, select(history.validations)?.step);
     saved = performance.now();
   };
@@ -87,6 +88,7 @@ async function validate(session: Session, splits: Splits, writer: JobWriter): Pr
   const { measures } = await evaluate(session, splits.validation, {
     folder: writer.folder.evaluation(`validation-${step}`),
     views: ["full", "sharded"],
+    step,
     conversations: session.job.choices.validationTasks,
     onProgress: (fraction) => writer.phase({ message, fraction }),
   });

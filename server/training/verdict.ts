@@ -1,27 +1,38 @@
 // Before against after on the test split, in words.
-import { findingOf, MEANINGFUL, pairedEffect } from "../analysis/intervals";
+import { mean } from "simple-statistics";
+import { MEANINGFUL, pairedEffect } from "../analysis/intervals";
 import type { Effect } from "../analysis/types";
+import { Failure } from "../failure";
+import { plural } from "../units";
 import type { Evaluation } from "./evaluate";
 import type { Verdict } from "./format";
 import { type Selection, TOLERATED_DRIFT } from "./selection";
 
-type Judgement = Pick<Verdict, "finding" | "change" | "text">;
+type Judgement = Pick<Verdict, "finding" | "before" | "after" | "change" | "text">;
 
 /** δ of a reply rarely changes by more than a nat a token, so that is where its pseudo-tasks stand. */
 const NATS = [-1, 1] as const;
 
 const HEADLINES: Record<Verdict["finding"], string> = {
   helped: "Training helped.",
-  unproven: "There are too few test tasks to tell whether training helped.",
+  unproven: "Training gave no clear gain.",
   "did-not-help": "Training did not help.",
   harmed: "Training did harm.",
 };
 
-function differences(before: Evaluation, after: Evaluation, figure: "full" | "sharded" | "delta"): number[] {
-  return [...after.tasks].flatMap(([id, figures]) => {
-    const [old, current] = [before.tasks.get(id)?.[figure], figures[figure]];
-    return old === undefined || current === undefined ? [] : [current - old];
+/** Over the tasks that both evaluations have, so that the change is the difference of the figures shown. */
+function compare(before: Evaluation, after: Evaluation, figure: "full" | "sharded" | "delta") {
+  const pairs = [...after.tasks].flatMap(([id, figures]) => {
+    const [from, to] = [before.tasks.get(id)?.[figure], figures[figure]];
+    return from === undefined || to === undefined ? [] : [{ from, to }];
   });
+  if (pairs.length === 0) throw new Failure("No test task could be measured both before and after training.");
+  const effect = pairedEffect(
+    pairs.map(({ from, to }) => to - from),
+    figure === "delta" ? NATS : undefined,
+  );
+  const [from, to] = [mean(pairs.map((pair) => pair.from)), mean(pairs.map((pair) => pair.to))];
+  return { from, to, effect, text: describeChange(from, to, effect, figure === "delta" ? 2 : 0) };
 }
 
 function describeChange(from: number, to: number, { difference, low, high }: Effect, digits: number): string {
@@ -34,27 +45,32 @@ function describeChange(from: number, to: number, { difference, low, high }: Eff
   return `from ${from.toFixed(digits)} to ${to.toFixed(digits)} (${signed(difference)}, 95% interval ${signed(low)} to ${signed(high)})`;
 }
 
-function judge(before: Evaluation, after: Evaluation): Judgement {
-  const [old, current] = [before.measures, after.measures];
-  if ("full" in old && "full" in current) {
-    const sharded = pairedEffect(differences(before, after, "sharded"));
-    const full = pairedEffect(differences(before, after, "full"));
-    const gain = findingOf(sharded);
-    let finding: Verdict["finding"] =
-      gain === "undecided" && sharded.difference > 0 ? "unproven" : "did-not-help";
-    if (gain === "positive") finding = "helped";
-    if (gain === "negative" || (full.high < 0 && full.difference < -MEANINGFUL)) finding = "harmed";
-    const text = `On tasks that it never saw, the model's score went ${describeChange(old.sharded, current.sharded, sharded, 0)} over several turns, and ${describeChange(old.full, current.full, full, 0)} in one message.`;
-    return { finding, change: { full, sharded }, text };
-  }
-  if ("full" in old || "full" in current)
-    throw new Error("Before and after were measured in different ways.");
-  const delta = pairedEffect(differences(before, after, "delta"), NATS);
-  let finding: Verdict["finding"] = delta.difference < 0 ? "unproven" : "did-not-help";
-  if (delta.high < 0) finding = "helped";
-  if (delta.low > 0 || current.drift > TOLERATED_DRIFT) finding = "harmed";
-  const text = `The pull of the model's earlier replies (δ) went ${describeChange(old.delta, current.delta, delta, 2)} nats a token, and on one-message prompts it moved ${current.drift.toFixed(2)} from the base model. The tasks have no checks, so this does not show that its answers are right.`;
-  return { finding, change: { delta }, text };
+function byChecks(before: Evaluation, after: Evaluation): Judgement {
+  const [sharded, full] = [compare(before, after, "sharded"), compare(before, after, "full")];
+  let finding: Verdict["finding"] = sharded.effect.high < MEANINGFUL ? "did-not-help" : "unproven";
+  if (sharded.effect.low > 0) finding = "helped";
+  if (sharded.effect.high < 0 || (full.effect.high < 0 && full.effect.difference < -MEANINGFUL))
+    finding = "harmed";
+  return {
+    finding,
+    before: { full: full.from, sharded: sharded.from },
+    after: { full: full.to, sharded: sharded.to },
+    change: { full: full.effect, sharded: sharded.effect },
+    text: `On tasks that it never saw, the model's score went ${sharded.text} over several turns, and ${full.text} in one message.`,
+  };
+}
+
+function byDivergence(before: Evaluation, after: Evaluation, drift: number): Judgement {
+  const delta = compare(before, after, "delta");
+  let finding: Verdict["finding"] = delta.effect.high < 0 ? "helped" : "unproven";
+  if (delta.effect.low > 0 || drift > TOLERATED_DRIFT) finding = "harmed";
+  return {
+    finding,
+    before: { ...before.measures, delta: delta.from },
+    after: { delta: delta.to, drift },
+    change: { delta: delta.effect },
+    text: `The pull of the model's earlier replies (δ) went ${delta.text} nats a token, and on one-message prompts it moved ${drift.toFixed(2)} from the base model. The tasks have no checks, so this does not show that its answers are right.`,
+  };
 }
 
 export function verdictOn(
@@ -63,20 +79,16 @@ export function verdictOn(
   selection: Selection,
   halted: string | undefined,
 ): Verdict {
-  const { finding, change, text } = judge(before, after);
+  const judgement =
+    "drift" in after.measures ? byDivergence(before, after, after.measures.drift) : byChecks(before, after);
+  const errors = before.errors + after.errors;
   const sentences = [
-    HEADLINES[finding],
-    text,
+    HEADLINES[judgement.finding],
+    judgement.text,
+    judgement.finding === "unproven" && "More test tasks would narrow the intervals.",
+    errors > 0 && `The figures leave out ${plural(errors, "conversation")} that ended in an error.`,
     !selection.keptSkill && "Every checkpoint lost one-message skill in validation; this one lost least.",
     halted && `Training ended early because ${halted}.`,
   ];
-  return {
-    text: sentences.filter(Boolean).join(" "),
-    finding,
-    kept: selection.step,
-    halted,
-    before: before.measures,
-    after: after.measures,
-    change,
-  };
+  return { ...judgement, text: sentences.filter(Boolean).join(" "), kept: selection.step, halted, errors };
 }

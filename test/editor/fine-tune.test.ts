@@ -83,7 +83,7 @@ test("it trains on while the editor is closed, and the editor sees it finish", a
   await session.open();
   await textOf(editor.notification("Fine-tune on forms"), 4 * MINUTES).toMatch(/On tasks that it never saw/);
   await editor.notification("Fine-tune on forms").getByRole("button", { name: "Open Dashboard" }).click();
-  await textOf(editor.dashboard.verdict).toMatch(/Training|too few/);
+  await textOf(editor.dashboard.verdict).toMatch(/^Training /);
   expect(await status()).toMatchObject({ state: "finished", step: 16 });
 });
 

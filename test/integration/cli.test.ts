@@ -19,6 +19,11 @@ test("generate writes tasks that check accepts, and replaces no file unasked", a
   expect(await unlost(command)).toMatchObject({ status: 2, stderr: expect.stringContaining("exists") });
 });
 
+test("the command reads its arguments under Electron too", async () => {
+  const env = { NODE_OPTIONS: `--import=data:text/javascript,process.versions.electron='39'` };
+  expect(await unlost(["check", forms(1)], env)).toMatchObject({ status: 0, json: { tasks: 1 } });
+});
+
 test("a broken line is placed by check, and stops run before any model is loaded", async () => {
   const path = forms(2);
   appendFileSync(path, '{"shards":["a" "b"]}\n');
@@ -34,6 +39,7 @@ test.each([
   [["--model", "llama3"], /Write ollama:NAME/],
   [["--model", "hf:no-such-folder"], /neither a folder/],
   [["--views", "full,dirty"], /views is wrong.*"sharded"/],
+  [["--url", "http://127.0.0.1:1"], /Add --model/],
   [["--samples", "two"], /whole number/],
 ])("run refuses %j with the remedy", async (flags, message) => {
   const out = join(scratch(), "run");

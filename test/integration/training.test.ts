@@ -63,7 +63,7 @@ test("a job that is killed, resumed, stopped and resumed ends with the adapter o
 
   const second = startUnlost(train(broken, flags));
   await reach(21);
-  await (await JobFolder.open(broken)).requestStop();
+  second.child.kill("SIGINT");
   const stopped = (await second.ended).json;
   expect(stopped.state).toBe("stopped");
 

@@ -1,6 +1,6 @@
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { Failure } from "../../server/failure";
 import { RunFolder } from "../../server/runs/folder";
@@ -25,13 +25,20 @@ function experiment({ settings = {}, with: chosen = tasks, folder = scratch() } 
     settings: settingsSchema.parse({ samples: 2, ...settings }),
   };
   const requests = [];
-  const run = ({ before = () => {}, signal = new AbortController().signal, digest = "1", ...pace } = {}) => {
+  const run = ({
+    before = () => {},
+    signal = new AbortController().signal,
+    digest = "1",
+    address = undefined,
+    pause = 0,
+    ...pace
+  } = {}) => {
     const model = {
-      info: { digest, server: "scripted", context: null },
+      info: { digest, address, server: "scripted", context: null },
       concurrency: 3,
       close() {},
       async generate(request, options) {
-        await setImmediate();
+        await sleep(pause);
         before(request);
         options.signal.throwIfAborted();
         requests.push(request);
@@ -155,6 +162,7 @@ describe("resuming", () => {
     [{ settings: { temperature: 0.5 } }, {}, /temperature was 1 and is now 0.5/],
     [{ with: tasks.slice(1) }, {}, /number of tasks was 3 and is now 2/],
     [{ with: tasks.with(1, { ...tasks[1], expect: { number: 8 } }) }, {}, /task "b" has changed/],
+    [{}, { address: "elsewhere" }, /address was unset and is now "elsewhere"/],
     [{}, { digest: "2" }, /digest was "1" and is now "2"/],
   ])("refuses other conditions, and changes nothing: %j %j", async (changes, model, message) => {
     const { run, results, folder } = experiment();
@@ -162,6 +170,12 @@ describe("resuming", () => {
     const before = results();
     await expect(experiment({ ...changes, folder }).run(model)).rejects.toThrow(message);
     expect(results()).toEqual(before);
+  });
+
+  test("ends a run whose folder another process took over", async () => {
+    const { run, folder } = experiment({ settings: { samples: 10_000 } });
+    const before = () => rmSync(join(folder, "writer.lock"), { recursive: true, force: true });
+    await expect(run({ before, concurrency: 1, pause: 20 })).rejects.toThrow(/taken over/);
   });
 
   test("twice at once doubles nothing", async () => {

@@ -203,7 +203,7 @@ test.each([
   [100, [80, 70], "helped", /Training helped.*from 30 to 70 \(\+40, 95% interval \+\d+ to \+\d+\)/],
   [100, [80, 30], "did-not-help", /^Training did not help/],
   [100, [50, 70], "harmed", /^Training did harm/],
-  [10, [80, 50], "unproven", /too few test tasks/],
+  [10, [80, 50], "unproven", /no clear gain.*More test tasks/],
 ])("the verdict on %i tasks that go from 80 and 30 to %j is %s", (count, after, finding, text) => {
   const evaluation = ([full, sharded]) => {
     const passes = (task, score) => (task < (count * score) / 100 ? 100 : 0);
@@ -211,7 +211,7 @@ test.each([
       task,
       { full: passes(task, full), sharded: passes(task, sharded) },
     ]);
-    return { measures: { full, sharded }, tasks: new Map(tasks) };
+    return { measures: { full, sharded }, tasks: new Map(tasks), errors: 0 };
   };
   const verdict = verdictOn(evaluation([80, 30]), evaluation(after), { step: 1, keptSkill: true }, undefined);
   expect(verdict).toMatchObject({ finding, text: expect.stringMatching(text) });

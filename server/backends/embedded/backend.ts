@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { Failure } from "../../failure";
 import type { Backend, ConnectOptions, ModelChoice } from "../backend";
 import { folderDigest } from "./digest";
@@ -26,7 +26,9 @@ let idle: { key: string; loaded: Loaded; timer: NodeJS.Timeout } | undefined;
 
 export async function connectEngine(name: string, options: ConnectOptions): Promise<Backend> {
   const { adapter, context } = options;
-  if (adapter && !existsSync(adapter)) throw new Failure(`The adapter folder ${adapter} does not exist.`);
+  if (adapter && !existsSync(join(adapter, "adapter_model.safetensors"))) {
+    throw new Failure(`${adapter} has no adapter_model.safetensors. Name the folder of a PEFT adapter.`);
+  }
   const model = await downloadModel(name, options);
   const python = await preparePython(options);
   const digest = adapter ? `${model.digest}+${await folderDigest(adapter)}` : model.digest;
@@ -35,8 +37,8 @@ export async function connectEngine(name: string, options: ConnectOptions): Prom
   const params = { folder: model.folder, adapter: adapter && resolve(adapter), context };
   const loaded = takeIdle(key) ?? (await load(name, python, params, options));
   return asBackend(loaded, digest, () => {
-    takeIdle();
-    idle = { key, loaded, timer: setTimeout(takeIdle, IDLE_MS).unref() };
+    freeIdleEngine();
+    idle = { key, loaded, timer: setTimeout(freeIdleEngine, IDLE_MS).unref() };
   });
 }
 
@@ -76,6 +78,8 @@ export function asBackend({ engine, facts }: Loaded, digest: string, close: () =
     close,
   };
 }
+
+export const freeIdleEngine = (): void => void takeIdle();
 
 /** Returns the idle engine if it is the wanted one, and otherwise frees its memory. */
 function takeIdle(wanted?: string): Loaded | undefined {
