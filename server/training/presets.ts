@@ -19,14 +19,14 @@ const paper: Recipe = {
 /** The paper's objective, in fewer and larger strides. */
 const onCpu: Recipe = {
   ...paper,
-  steps: 40,
+  steps: 24,
   batch: 8,
   learningRate: 2e-4,
   rank: 16,
   alpha: 32,
   middleTokens: 96,
   answerTokens: 256,
-  validateEvery: 10,
+  validateEvery: 8,
 };
 const onGpu: Recipe = {
   ...onCpu,
