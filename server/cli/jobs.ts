@@ -57,7 +57,7 @@ export function addJobCommands(program: Program, print: Print): void {
     .option("--batch <n>", "conversations in a step", count)
     .option("--learning-rate <rate>", "of AdamW", number)
     .option("--rank <n>", "of the LoRA", count)
-    .option("--alpha <n>", "of the LoRA (default: twice the rank)", number)
+    .option("--alpha <n>", "of the LoRA (default: twice the rank)", count)
     .option("--ema <share>", "how much of itself the teacher keeps at each step", number)
     .option("--preservation <chance>", "that a step trains on one-message tasks", number)
     .option("--teacher-turns <how>", "joined into one message, or separate")

@@ -83,7 +83,8 @@ def _compare(model: Model, lesson: Lesson, taught: Tensor, learnt: Tensor) -> tu
     """Each chunk of logits is differentiated back to its hidden states at once, and then dropped."""
     length = len(lesson.reply)
     tokens = torch.tensor(lesson.reply, device=learnt.device)[:, None]
-    sums, gradients = [], []
+    sums: list[Tensor] = []
+    gradients: list[Tensor] = []
     for rows in chunks(model, length):
         states = learnt[rows].detach().requires_grad_(lesson.share > 0)
         teacher, student = model.logits(taught[rows]).log_softmax(-1), model.logits(states).log_softmax(-1)

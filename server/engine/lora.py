@@ -33,7 +33,7 @@ def _in_model_precision(layer: Any, base: nn.Module, scale: float, inputs: Tenso
 
 
 class Lora:
-    def __init__(self, model: Model, name: str, rank: int, alpha: float, seed: int) -> None:
+    def __init__(self, model: Model, name: str, rank: int, alpha: int, seed: int) -> None:
         torch.manual_seed(seed)
         config = LoraConfig(r=rank, lora_alpha=alpha, target_modules="all-linear", task_type="CAUSAL_LM")
         self._peft: Any = get_peft_model(model.network, config).eval()

@@ -102,6 +102,11 @@ class Service:
         values = log_probabilities(self.model, states, tokens).tolist()
         return [(self.chat.decode([token]), value) for token, value in zip(tokens, values, strict=True)]
 
+    def export_obstacle(self, folder: str) -> str | None:
+        from .export import obstacle
+
+        return obstacle(folder)
+
     def plan_export(self, folder: str, adapter: str, gguf: bool, ollama: bool) -> Json:
         from .export import plan  # Most runs do not need gguf.
 

@@ -71,11 +71,14 @@ export class RunFolder {
   async report(): Promise<Report> {
     const running = await isClaimed(this.path);
     await this.refresh();
-    const { settings } = this.manifest;
+    const { settings, model } = this.manifest;
     const outcomes = [...this.lines.values()].map(({ record }) => record);
     const total = this.tasks.length * settings.views.length * settings.samples;
+    const analysis = analyse(this.tasks, settings, outcomes);
+    if (model.remoteHost)
+      analysis.notes.push(`This is a cloud model: its prompts go to ${model.remoteHost}.`);
     return {
-      ...analyse(this.tasks, settings, outcomes),
+      ...analysis,
       folder: this.path,
       manifest: this.manifest,
       state: running ? "running" : outcomes.length < total ? "stopped" : "finished",

@@ -19,6 +19,8 @@ const CHARACTERS_PER_TOKEN = 4;
 const [SHORT_REPLY, LONG_REPLY] = [30, 250];
 /** Python, its libraries and a chunk of logits. */
 const RUNTIME_BYTES = 1.5e9;
+/** Where memory allows, the engine spends it on a cache, a second layout of the weights, and larger batches. */
+const CACHE_BYTES = 2.7e9;
 const MICRO_BATCH_TOKENS = 1024;
 /** Python's time for one layer of one decoding step, which no hardware hides. */
 const LAYER_SECONDS = 0.001;
@@ -61,7 +63,7 @@ export function estimate(recipe: Recipe, splits: Splits, shape: Shape, hardware:
   // With gradient checkpointing a token keeps each layer's input, and one whole layer at a time.
   const leastMemoryBytes =
     fixed + (prompt + generated(Infinity)) * (layers * width * hardware.bytesPerWeight + 1.5 * layerBytes);
-  const forSpeed = weightBytes + MICRO_BATCH_TOKENS * layers * layerBytes;
+  const forSpeed = CACHE_BYTES + weightBytes + MICRO_BATCH_TOKENS * layers * layerBytes;
   return {
     seconds: [seconds(SHORT_REPLY), seconds(LONG_REPLY)],
     leastMemoryBytes,

@@ -11,7 +11,7 @@ export const recipeSchema = z.object({
   batch: z.int().min(1),
   learningRate: z.number().positive(),
   rank: z.int().min(1),
-  alpha: z.number().positive(),
+  alpha: z.int().min(1),
   /** The share of itself that the teacher keeps at each step. */
   ema: z.number().min(0).max(1),
   /** The chance that a step trains on one-message tasks instead. */

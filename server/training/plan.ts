@@ -6,7 +6,7 @@ import { z } from "zod";
 import type { ConnectOptions } from "../backends/backend";
 import { parseModel } from "../backends/connect";
 import { downloadModel, isModelFolder } from "../backends/embedded/download";
-import { measureHardware } from "../backends/embedded/trainer";
+import { prospectsOf } from "../backends/embedded/trainer";
 import { assertOursOrEmpty, claim } from "../claim";
 import { Failure } from "../failure";
 import type { FineTune, JobPlan } from "../protocol";
@@ -81,7 +81,11 @@ export async function planJob(
       fix: "choose-model",
     });
   const inFloat32 = (config.dtype ?? config.torch_dtype) === "float32";
-  const hardware = await measureHardware(inFloat32, options);
+  const suitsGguf = canExportGguf(config.model_type);
+  const { hardware, exportObstacle } = await prospectsOf(
+    { ...model, storedInFloat32: inFloat32, suitsGguf },
+    options,
+  );
   const recipe = recipeFor(choices, hardware.device, dimensions.hidden_size);
   const { leastMemoryBytes, ...needs } = estimate(
     recipe,
@@ -103,13 +107,14 @@ export async function planJob(
   const graded = splits.validation.some(hasCheck) && splits.test.some(hasCheck);
   const tested = graded ? splits.test.filter(hasCheck).length : splits.test.length;
   const warnings = [
-    !canExportGguf(config.model_type) &&
+    exportObstacle,
+    !suitsGguf &&
       `A ${config.model_type} model cannot be exported to GGUF or Ollama, only as an adapter or as safetensors.`,
     !graded && "The held-out tasks have no checks, so the verdict cannot say whether answers improved.",
     tested < FEW_TEST_TASKS &&
       `Only ${tested} of the tasks will test the result, so its interval will be wide.`,
     download > 0 && `The model will be downloaded first (${gigabytes(download)}).`,
-  ].filter((warning) => warning !== false);
+  ].filter((warning) => typeof warning === "string");
   const sizes = {
     training: splits.training.length,
     validation: splits.validation.length,

@@ -4,8 +4,9 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { experiment } from "./experiment";
 import { scale } from "./scale";
+import { stopping } from "./stopping";
 
-const benchmarks = { experiment, scale };
+const benchmarks = { experiment, scale, stopping };
 
 async function main(names: string[]) {
   for (const name of names.length > 0 ? names : Object.keys(benchmarks)) {

@@ -38,6 +38,7 @@ export async function scale(folder: string) {
       "run, less the model": run,
       resume,
       report,
+      "peak MB": Math.round(process.resourceUsage().maxRSS / 1024),
     });
   }
   return rows;

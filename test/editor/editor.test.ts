@@ -1,5 +1,5 @@
 // One sitting at the packaged extension, against a real Ollama. Each test goes on from the last.
-import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import getPort from "get-port";
 import { Ollama } from "ollama";

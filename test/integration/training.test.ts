@@ -128,6 +128,7 @@ test("before it starts, a job warns of what it cannot export and refuses what ca
   const { json } = await planFor({ model_type: "gemma" }, "--dry-run", "--preset", "paper");
   expect(json.recipe).toMatchObject({ steps: 100, batch: 64, rank: 64, alpha: 128, learningRate: 5e-6 });
   expect(json.warnings[0]).toMatch(/gemma model cannot be exported/);
+  expect((await planFor({ hidden_act: "gelu" }, "--dry-run")).json.warnings[0]).toMatch(/GGUF.*gelu/);
   expect((await planFor({ hidden_size: 1e6, num_hidden_layers: 1000 })).json.error).toMatch(
     /GB of memory.*smaller model/,
   );

@@ -78,8 +78,9 @@ async function run([program, ...args]: Command, { signal, onProgress }: Options)
   for (const input of [child.stdout, child.stderr]) {
     createInterface({ input }).on("line", (line) => {
       lines.push(line);
-      const step = /^(?:Collecting [\w.-]+|Installing collected packages)/.exec(line);
-      if (step) onProgress?.({ message: `Setting up the engine (first use only): ${step[0].toLowerCase()}` });
+      const step = /Downloading ([a-z_]+).* (\(\d\d[\d.]* MB\))|Installing collected/.exec(line);
+      const doing = step?.[1] ? `downloading ${step[1]} ${step[2]}` : "installing packages";
+      if (step) onProgress?.({ message: `Setting up the engine (first use only): ${doing}` });
     });
   }
   await once(child, "close").catch((error: unknown) => lines.push(messageOf(error)));

@@ -22,6 +22,7 @@ export interface EngineCalls {
     torch: string;
     transformers: string;
   };
+  export_obstacle(params: { folder: string }): string | null;
   hardware(params: { storedInFloat32: boolean }): Hardware;
   /** With `keep`, the reply has a handle to its tokens. */
   generate(params: Omit<GenerateRequest, "schema"> & { keep?: true }): Reply;

@@ -79,19 +79,36 @@ export async function openTrainer(lora: LoraShape, options: ConnectOptions): Pro
   };
 }
 
-/** Measuring starts Python, so a plan that is changed and made again reuses the figures. */
-const measured = new Map<string, Hardware>();
+interface Prospects {
+  hardware: Hardware;
+  /** Why the trained model could not go to Ollama. */
+  exportObstacle: string | null;
+}
 
-export async function measureHardware(storedInFloat32: boolean, options: ConnectOptions): Promise<Hardware> {
+/** Asking starts Python, so a plan that is changed and made again reuses the answer. */
+const prospects = new Map<string, Prospects>();
+
+/** Needs only the model's settings, not its weights. */
+export async function prospectsOf(
+  model: { folder: string; digest: string; storedInFloat32: boolean; suitsGguf: boolean },
+  options: ConnectOptions,
+): Promise<Prospects> {
   const python = await preparePython(options);
-  const key = JSON.stringify([python, storedInFloat32]);
-  const known = measured.get(key);
+  const key = JSON.stringify([python, model]);
+  const known = prospects.get(key);
   if (known) return known;
   options.onProgress?.({ message: "Measuring this machine" });
+  const { folder, storedInFloat32, suitsGguf } = model;
+  const { signal } = options;
   const engine = new EngineProcess(python);
-  const hardware = await engine
-    .call("hardware", { storedInFloat32 }, { signal: options.signal })
-    .finally(() => engine.stop());
-  measured.set(key, hardware);
-  return hardware;
+  try {
+    const found = {
+      hardware: await engine.call("hardware", { storedInFloat32 }, { signal }),
+      exportObstacle: suitsGguf ? await engine.call("export_obstacle", { folder }, { signal }) : null,
+    };
+    prospects.set(key, found);
+    return found;
+  } finally {
+    engine.stop();
+  }
 }

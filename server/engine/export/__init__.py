@@ -4,10 +4,23 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .gguf_file import GgufFile
+from transformers import AutoConfig
+
+from .. import Refusal
+from .gguf_file import GgufFile, vocabulary_of
 from .merged_folder import stored_dtype, write_merged
 from .ollama import describe_for_ollama
 from .weights import MergedWeights
+
+
+def obstacle(folder: str) -> str | None:
+    """What will keep this model out of Ollama, as far as its settings tell before any training."""
+    try:
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        describe_for_ollama(vocabulary_of(Path(folder), config, []))
+    except Refusal as refusal:
+        return str(refusal)
+    return None
 
 
 def plan(folder: str, adapter: str, gguf: bool, ollama: bool) -> dict[str, Any]:

@@ -23,11 +23,7 @@ class GgufFile:
         known = {name: names.get_name(name, (".weight", ".bias")) for name in weights.shapes}
         self._names = {name: known_as for name, known_as in known.items() if known_as}
         unknown = [f"the tensor {name}" for name in known if name not in self._names]
-        if obstacles := _unsupported(config) + unknown:
-            raise Refusal(
-                f"The model in {weights.folder} cannot go into a GGUF: it has {obstacles[0]}. {NO_GGUF}"
-            )
-        self.vocabulary = Vocabulary(weights.folder, config)
+        self.vocabulary = vocabulary_of(weights.folder, config, unknown)
         self.size = sum(weights.size(name, self._dtype(name)) for name in self._names)
 
     def write(self, path: Path) -> Iterator[float]:
@@ -95,6 +91,13 @@ class GgufFile:
         slowed, _ = ROPE_INIT_FUNCTIONS["llama3"](self._config)
         plain = rope["rope_theta"] ** -(torch.arange(0, self._head_size, 2) / self._head_size)
         return {"rope_freqs.weight": plain / slowed}
+
+
+def vocabulary_of(folder: Path, config: Any, other_obstacles: list[str]) -> Vocabulary:
+    """Refuses a model that a GGUF cannot hold. It needs no weights."""
+    if obstacles := _unsupported(config) + other_obstacles:
+        raise Refusal(f"The model in {folder} cannot go into a GGUF: it has {obstacles[0]}. {NO_GGUF}")
+    return Vocabulary(folder, config)
 
 
 def _unsupported(config: Any) -> list[str]:

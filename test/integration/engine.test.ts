@@ -1,0 +1,79 @@
+import { chmodSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
+import type { Backend } from "../../server/backends/backend";
+import { connect } from "../../server/backends/connect";
+import { freeIdleEngine } from "../../server/backends/embedded/backend";
+import { preparePython } from "../../server/backends/embedded/environment";
+import { user } from "../../server/conversation/messages";
+import { scratch } from "../support/scratch";
+
+const MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct";
+const ask = (text: string, maxTokens = 12) => ({
+  messages: [user(text)],
+  seed: 0,
+  sampling: { temperature: 0, topK: 0, topP: 1, maxTokens, think: false },
+});
+
+let engine: Backend;
+beforeAll(async () => {
+  engine = await connect(MODEL, {});
+});
+afterEach(() => void vi.unstubAllEnvs());
+afterAll(() => {
+  engine.close();
+  freeIdleEngine();
+});
+
+test("streamed pieces add up to the reply, and a reply at its limit is cut", async () => {
+  const pieces: string[] = [];
+  const reply = await engine.generate(ask("Repeat: 日本語 日本語 😀😀 \ud83d", 24), {
+    onText: (piece) => pieces.push(piece),
+  });
+  expect(pieces.length).toBeGreaterThan(2);
+  expect(pieces.join("")).toBe(reply.text.replace(/\ufffd+$/, ""));
+  expect(await engine.generate(ask("Tell a long story.", 5))).toMatchObject({ cut: true, replyTokens: 5 });
+});
+
+test("cancelling one request leaves its neighbour alone", async () => {
+  const cancel = new AbortController();
+  const cancelled = engine.generate(ask("Tell a long story.", 4000), {
+    signal: cancel.signal,
+    onText: () => cancel.abort(),
+  });
+  const neighbour = engine.generate(ask("What is the capital of France?"));
+  await expect(cancelled).rejects.toMatchObject({ name: "AbortError" });
+  expect((await neighbour).text).toContain("Paris");
+});
+
+test("scoring prefers the right answer, token by token", async () => {
+  const score = (city: string) =>
+    engine.score([user("What is the capital of France?")], `The capital of France is ${city}`);
+  const [right, wrong] = await Promise.all([score("Paris"), score("Rome")]);
+  expect(right.map(({ token }) => token).join("")).toBe("The capital of France is Paris");
+  expect(right.at(-1).logProbability).toBeGreaterThan(wrong.at(-1).logProbability + 3);
+});
+
+test("a closed engine is reused without loading again", async () => {
+  engine.close();
+  const steps = [];
+  engine = await connect(MODEL, { onProgress: (step) => steps.push(step) });
+  expect(steps).toEqual([]);
+  expect((await engine.generate(ask("Hi"))).text).not.toBe("");
+});
+
+test.skipIf(process.platform === "win32")(
+  "a failed install is a failure with its cause, each time",
+  async () => {
+    const folder = scratch();
+    writeFileSync(
+      join(folder, "python3"),
+      '#!/bin/sh\n[ "$2" = "-c" ] || { echo "No space left on device" >&2; exit 1; }\n',
+    );
+    chmodSync(join(folder, "python3"), 0o755);
+    for (const [name, value] of Object.entries({ PATH: folder, UNLOST_CACHE: folder, UNLOST_PYTHON: "" }))
+      vi.stubEnv(name, value);
+    await expect(preparePython()).rejects.toThrow(/failed:\nNo space left on device/);
+    await expect(preparePython()).rejects.toMatchObject({ fix: "set-python" });
+  },
+);
