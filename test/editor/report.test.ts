@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { shortModel, timeLeft, withoutLinks } from "../../extension/wording";
+import { shortModel, withoutLinks } from "../../extension/wording";
+import { duration } from "../../server/units";
 import type { Result } from "../../server/protocol";
 import { renderMarkdown } from "../../webview/conversation/markdown";
 import { defaultPair, mostTelling } from "../../webview/report/samples";
@@ -53,13 +54,7 @@ test("the contaminated view faces the cleaned one, or else the full one", () => 
 });
 
 test("times and models are brief", () => {
-  expect([0, 41, 58, 3590, 4000].map(timeLeft)).toEqual([
-    "5 s left",
-    "45 s left",
-    "1 min left",
-    "1 h 0 min left",
-    "1 h 7 min left",
-  ]);
+  expect([0, 41, 58, 3590, 4000].map(duration)).toEqual(["5 s", "45 s", "1 min", "1 h 0 min", "1 h 7 min"]);
   expect(["hf:owner/name", "ollama:qwen3:8b", "hf:C:\\models\\mine"].map(shortModel)).toEqual([
     "name",
     "qwen3:8b",
