@@ -34,3 +34,12 @@ export function RemedyButtons({ failure, onMend }: { failure: Failed; onMend: (r
     </button>
   ));
 }
+
+/** Makes a page's button, which sends the editor a message of the given type. */
+export const actionButton =
+  <Type extends string>(send: (message: { type: Type }) => void) =>
+  ({ type, label, primary }: { type: Type; label: string; primary?: boolean }) => (
+    <button class={primary ? "primary" : ""} onClick={() => send({ type })}>
+      {label}
+    </button>
+  );

@@ -36,7 +36,9 @@ const COLLAPSED_SHARE = 0.6;
 const SCORE_WORTH_WATCHING = 30;
 
 /** Compares the latest steps with the first, since some models are cut or silent from the start. */
-export function collapse(steps: StepFigures[], validations: Validation[]): string | undefined {
+export function collapse(allSteps: StepFigures[], validations: Validation[]): string | undefined {
+  // One-message answers have another length, and a few in a row would look like a change.
+  const steps = allSteps.filter(({ loss }) => loss.preservation === undefined);
   const rise = (figure: "cut" | "empty") =>
     mean(steps.slice(-WINDOW).map((step) => step[figure])) -
     mean(steps.slice(0, WINDOW).map((step) => step[figure]));

@@ -1,8 +1,10 @@
 import type { Activity, Report } from "../../server/protocol";
 import { plural } from "../../server/units";
-import { Banner, RemedyButtons } from "../Banner";
+import { actionButton, Banner, RemedyButtons } from "../Banner";
 import { whole } from "../format";
 import { send } from "./useRun";
+
+const Action = actionButton<"stop" | "resume" | "log">(send);
 
 /** Where the run stands, and the buttons that move it on. A clean finish needs none. */
 export function RunBanner({ report, activity }: { report: Report | null; activity: Activity | undefined }) {
@@ -58,21 +60,5 @@ export function RunBanner({ report, activity }: { report: Report | null; activit
     >
       <Action type="resume" label="Retry Errors" primary />
     </Banner>
-  );
-}
-
-function Action({
-  type,
-  label,
-  primary,
-}: {
-  type: "stop" | "resume" | "log";
-  label: string;
-  primary?: boolean;
-}) {
-  return (
-    <button class={primary ? "primary" : ""} onClick={() => send({ type })}>
-      {label}
-    </button>
   );
 }
