@@ -127,7 +127,7 @@ function review(
       },
       {
         label: "$(debug-step-over) Steps",
-        description: `${recipe.steps} of ${plural(recipe.batch, "conversation")}`,
+        description: `${recipe.steps}, each of ${plural(recipe.batch, "conversation")}`,
         change: askSteps,
       },
     ],

@@ -63,6 +63,7 @@ export function IntervalChart({ intervals, axis }: { intervals: Interval[]; axis
           },
         },
         plugins: {
+          legend: { display: false },
           tooltip: {
             displayColors: false,
             callbacks: { label: ({ dataIndex }) => intervals.slice(dataIndex, dataIndex + 1).map(inWords) },

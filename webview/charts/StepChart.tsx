@@ -55,6 +55,7 @@ export function StepChart({ series, steps, band, max }: Props) {
       borderWidth: 1.5,
       pointRadius: points.length > 60 ? 1 : 2.5,
       pointHitRadius: 8,
+      clip: 6,
       pointStyle: SHAPES[index],
     }));
     const axis = { border: { display: false }, grid: { color: line } };

@@ -50,8 +50,8 @@ export function Outcome({ verdict, job }: { verdict: Verdict; job: Job }) {
       )}
       <div class="heading">
         <p class="muted">
-          The checkpoint of step {kept}, on a test split of {plural(job.splits.test, "task")} that played no
-          part in training or choosing it.
+          The checkpoint of step {kept}, on {plural(job.splits.test, "test task")} that had no part in
+          choosing it.
         </p>
         {job.graded && (
           <div class="actions">
