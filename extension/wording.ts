@@ -35,10 +35,10 @@ export function describe(progress: RunProgress): { message: string; brief: strin
 }
 
 /** Where a fine-tune stands, in a few words. */
-export function jobHeadline({ state, step, job, phase, secondsLeft, verdict }: JobStatus): string {
-  const steps = `step ${step} of ${job.recipe.steps}`;
+export function jobHeadline({ state, step, lastStep, phase, secondsLeft, verdict }: JobStatus): string {
+  const steps = `step ${step} of ${lastStep}`;
   if (verdict) return verdict.finding.replaceAll("-", " ");
   if (state !== "running") return `${state} at ${steps}`;
-  const between = step > 0 && step < job.recipe.steps;
+  const between = step > 0 && step < lastStep;
   return [between ? steps : (phase?.message ?? "Starting"), ...timeLeft(secondsLeft)].join(" · ");
 }

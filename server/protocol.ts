@@ -119,8 +119,10 @@ export interface JobStatus {
   state: "running" | "stopped" | "interrupted" | "failed" | "finished";
   /** What a running job is doing: waiting its turn, downloading, training, validating or testing. */
   phase?: Preparation;
-  /** Steps done, of `job.recipe.steps`. */
+  /** Steps done. */
   step: number;
+  /** The recipe's steps, or fewer if training ended early. */
+  lastStep: number;
   secondsLeft: number | null;
   failure?: FailureData & { message: string };
   verdict?: Verdict;

@@ -20,8 +20,8 @@ export function describePlan({
   ].join("\n");
 }
 
-const stateOf = ({ state, step, job }: JobStatus): string =>
-  state === "finished" ? state : `${state} at step ${step} of ${job.recipe.steps}`;
+const stateOf = ({ state, step, lastStep }: JobStatus): string =>
+  state === "finished" ? state : `${state} at step ${step} of ${lastStep}`;
 
 export function describeJobs(listings: JobListing[]): string {
   const lines = listings.map(

@@ -18,14 +18,10 @@ export class ProgressDisplay {
     this.show("Running", calls / totalCalls, `${calls} of ${totalCalls} calls${timeLeft(secondsLeft)}`);
   }
 
-  showJob({ job, step, phase, secondsLeft }: JobStatus): void {
+  showJob({ step, lastStep, phase, secondsLeft }: JobStatus): void {
     if (!phase) return;
-    if (step === 0 || step === job.recipe.steps) return this.show(phase.message, phase.fraction);
-    this.show(
-      "Training",
-      step / job.recipe.steps,
-      `step ${step} of ${job.recipe.steps}${timeLeft(secondsLeft)}`,
-    );
+    if (step === 0 || step === lastStep) return this.show(phase.message, phase.fraction);
+    this.show("Training", step / lastStep, `step ${step} of ${lastStep}${timeLeft(secondsLeft)}`);
   }
 
   show(stage: string, fraction?: number, detail = ""): void {

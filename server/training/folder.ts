@@ -77,7 +77,7 @@ export class JobFolder {
   async status(): Promise<JobStatus> {
     // In this order, a job that ends in between is not taken for an interrupted one.
     const alive = await isClaimed(this.path);
-    const { ending, phase, step } = await this.read();
+    const { ending, phase, step, halted } = await this.read();
     const running = alive && ending?.type !== "finished";
     return {
       folder: this.path,
@@ -85,6 +85,7 @@ export class JobFolder {
       state: running ? "running" : (ending?.type ?? "interrupted"),
       phase: running ? phase : undefined,
       step,
+      lastStep: halted === undefined ? this.job.recipe.steps : step,
       secondsLeft: running ? this.history.secondsLeft(this.job) : null,
       failure:
         !running && ending?.type === "failed"

@@ -35,15 +35,20 @@ const COLLAPSED_SHARE = 0.6;
 /** Under this score, halving is within the noise. */
 const SCORE_WORTH_WATCHING = 30;
 
-/** Compares the latest steps with the first, since some models are cut or silent from the start. */
-export function collapse(allSteps: StepFigures[], validations: Validation[]): string | undefined {
-  // One-message answers have another length, and a few in a row would look like a change.
-  const steps = allSteps.filter(({ loss }) => loss.preservation === undefined);
-  const rise = (figure: "cut" | "empty") =>
-    mean(steps.slice(-WINDOW).map((step) => step[figure])) -
-    mean(steps.slice(0, WINDOW).map((step) => step[figure]));
-  if (steps.length > WINDOW && rise("empty") > COLLAPSED_SHARE) return "the model's replies became empty";
-  if (steps.length > WINDOW && rise("cut") > COLLAPSED_SHARE) return "the model's replies stopped ending";
+/**
+ * Compares the latest sharded steps with the first of either branch. Some models are cut from the start,
+ * and a student that learns to answer at its one-message length has not collapsed.
+ */
+export function collapse(steps: StepFigures[], validations: Validation[]): string | undefined {
+  const sharded = steps.filter(({ loss }) => loss.preservation === undefined);
+  const preserving = steps.filter(({ loss }) => loss.preservation !== undefined);
+  const rose = (figure: "cut" | "empty") => {
+    const share = (some: StepFigures[]) => (some.length > 0 ? mean(some.map((step) => step[figure])) : 0);
+    const atFirst = Math.max(share(sharded.slice(0, WINDOW)), share(preserving.slice(0, WINDOW)));
+    return share(sharded.slice(-WINDOW)) - atFirst > COLLAPSED_SHARE;
+  };
+  if (rose("empty")) return "the model's replies became empty";
+  if (rose("cut")) return "the model's replies stopped ending";
   const scores = validations.flatMap(({ measures }) => ("full" in measures ? [measures.full] : []));
   const [first = 0, latest = 0] = [scores[0], scores.at(-1)];
   return first >= SCORE_WORTH_WATCHING && latest < first / 2

@@ -195,6 +195,11 @@ describe("choosing a checkpoint", () => {
     [[0, 0, 0, 1, 1, 1].map((empty) => ({ empty, cut: 0, loss: {} })), [], /became empty/],
     [[0, 0, 0, 1, 1, 1].map((cut) => ({ empty: 0, cut, loss: {} })), [], /stopped ending/],
     [[0, 0, 0, 1, 1, 1].map((cut) => ({ empty: 0, cut, loss: cut ? { preservation: 0 } : {} })), [], /^$/],
+    [
+      [1, 0, 0, 0, 1, 1, 1].map((cut, step) => ({ empty: 0, cut, loss: step ? {} : { preservation: 0 } })),
+      [],
+      /^$/,
+    ],
     [[], scores([80, 20], [30, 30]), /fell by more than half/],
     [range(9).map(() => ({ empty: 0, cut: 1, loss: {} })), scores([10, 0], [2, 0]), /^$/],
   ])("collapse %#", (steps, measured, reason) => expect(collapse(steps, measured) ?? "").toMatch(reason));

@@ -6,15 +6,15 @@ import { Action, send } from "./channel";
 
 /** Where the job stands, and the buttons that move it on. */
 export function JobBanner({ status, failure }: { status: JobStatus; failure: Failed | undefined }) {
-  const { state, step, job, phase, secondsLeft } = status;
+  const { state, step, lastStep, phase, secondsLeft } = status;
   const [stopping, setStopping] = useState(false);
   useEffect(() => setStopping(false), [state]);
-  const steps = `step ${step} of ${job.recipe.steps}`;
+  const steps = `step ${step} of ${lastStep}`;
 
   if (state === "finished") return null;
   if (state === "running") {
     const left = secondsLeft === null ? "" : ` · about ${duration(secondsLeft)} left`;
-    const between = step > 0 && step < job.recipe.steps;
+    const between = step > 0 && step < lastStep;
     const stop = () => {
       setStopping(true);
       send({ type: "stop" });
@@ -27,7 +27,7 @@ export function JobBanner({ status, failure }: { status: JobStatus; failure: Fai
             ? "Saving a checkpoint, then stopping"
             : `${phase?.message ?? "Starting"} · ${steps}${left}`
         }
-        progress={between ? step / job.recipe.steps : (phase?.fraction ?? "unknown")}
+        progress={between ? step / lastStep : (phase?.fraction ?? "unknown")}
       >
         <button disabled={stopping} onClick={stop}>
           Stop
