@@ -43,18 +43,27 @@ class Service:
         self._channel = channel
         self._requests: dict[Generation, Request] = {}
         self._kept: dict[int, Exchange] = {}
+        # Rounding depends on the batch, and a resumed job must sample what an unbroken one does. So each
+        # kept request and each kept reply pauses the batch until the caller has sent what follows from it.
+        self._pauses = 0
+
+    @property
+    def _busy(self) -> bool:
+        return bool(self._requests) and not self._pauses
 
     def run(self) -> None:
         while True:
-            for message in self._channel.receive(wait=not self._requests):
+            for message in self._channel.receive(wait=not self._busy):
                 self._dispatch(message.get("id", -1), message["method"], message["params"])
-            if self._requests:
+            if self._busy:
                 self._advance()
 
     def _dispatch(self, request_id: int, method: str, params: Json) -> None:
         try:
             if method == "$/cancelRequest":
                 self._cancel(params["id"])
+            elif method == "proceed":
+                self._pauses -= 1
             elif method == "generate":
                 self._begin(request_id, **params)
             else:
@@ -130,6 +139,10 @@ class Service:
         stream: int | None = None,
         keep: bool = False,
     ) -> None:
+        if keep:
+            self._pauses += 1
+            if not self._requests and not self._kept:
+                self.scheduler.reset()  # What an evaluation left in the cache is gone after a resume.
         text = self.chat.render(messages, tools, sampling["think"])
         prompt = self.chat.encode(text)
         if len(prompt) >= self.context:
@@ -187,6 +200,7 @@ class Service:
         if request.keep:
             self._kept[request.id] = (generation.tokens[: generation.prompt_length], reply)
             answer["handle"] = request.id
+            self._pauses += 1
         self._channel.answer(request.id, answer)
 
     def _overflow(self) -> Refusal:

@@ -113,6 +113,13 @@ export class EngineProcess {
     }
   }
 
+  /** Ends one of the pauses that make rollouts repeatable, once the requests now being made have gone out. */
+  proceed(): void {
+    setImmediate(() => {
+      if (this.alive) this.connection.sendNotification("proceed", {}).catch(() => undefined);
+    });
+  }
+
   stop(): void {
     this.die("closed");
     this.child.kill("SIGKILL");

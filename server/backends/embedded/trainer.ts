@@ -70,8 +70,13 @@ export async function openTrainer(lora: LoraShape, options: ConnectOptions): Pro
   const { engine } = loaded;
   return {
     ...asBackend(loaded, digest, () => engine.stop()),
-    rollOut: async (request, callOptions) =>
-      (await engine.call("generate", { ...request, keep: true }, callOptions)) as KeptReply,
+    async rollOut(request, callOptions) {
+      const replying = engine.call("generate", { ...request, keep: true }, callOptions);
+      engine.proceed();
+      const reply = (await replying) as KeptReply;
+      engine.proceed();
+      return reply;
+    },
     distil: (dialogues, teacher) => engine.call("training/distil", { dialogues, teacher }),
     step: (learningRate, ema) => engine.call("training/step", { learningRate, ema }),
     save: (path) => engine.call("training/save", { folder: resolve(path) }),
