@@ -1,6 +1,12 @@
 import * as vscode from "vscode";
+import { authoring } from "./authoring/feature";
+import { benchmark } from "./benchmark/feature";
+import { chats } from "./chats/feature";
+import { comparison } from "./comparison/feature";
+import { sharding } from "./sharding/feature";
 import { DashboardPanel } from "./dashboardPanel";
 import { asFailure } from "./failures";
+import type { Feature } from "./feature";
 import { jobCommands } from "./jobCommands";
 import { announceEndings, jobStatus } from "./jobNews";
 import { Jobs } from "./jobs";
@@ -48,7 +54,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     jobs.refresh();
   };
 
-  const commands: Record<string, (argument: never) => unknown> = {
+  const features = [authoring, sharding, benchmark, comparison, chats].map((feature) =>
+    feature({ context, worker, servers, remedies, runner, reports }),
+  );
+
+  const commands: Feature["commands"] = {
     ...runCommands({ worker, servers, runner, reports, remedies }),
     ...jobCommands({ worker, servers, remedies, jobs, dashboards }),
     openStarter: () => openStarter(extension),
@@ -61,15 +71,18 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   };
 
   context.subscriptions.push(
-    ...Object.entries(commands).map(([name, command]) =>
-      vscode.commands.registerCommand(`unlost.${name}`, async (argument: never) => {
-        try {
-          await command(argument);
-        } catch (error) {
-          await remedies.notify(asFailure(error));
-        }
-      }),
-    ),
+    ...[commands, ...features.map((feature) => feature.commands)]
+      .flatMap((some) => Object.entries(some))
+      .map(([name, command]) =>
+        vscode.commands.registerCommand(`unlost.${name}`, async (argument: never) => {
+          try {
+            await command(argument);
+          } catch (error) {
+            await remedies.notify(asFailure(error));
+          }
+        }),
+      ),
+    ...features.flatMap(({ disposables }) => disposables),
     runTree,
     modelStatus(),
     runStatus(runner),

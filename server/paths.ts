@@ -34,3 +34,9 @@ export function folderName(source: string, model: string, suffix: string): strin
   const shortModel = model.split(/[/\\]/).findLast(Boolean) ?? "";
   return [source.replace(/(\.tasks)?\.jsonl?$/, ""), shortModel, suffix].map(asFileName).join("-");
 }
+
+export const timestamp = (): string =>
+  new Date()
+    .toISOString()
+    .replace(/\D/g, "")
+    .replace(/^\d{8}/, "$&-");

@@ -1,10 +1,24 @@
-import { render } from "preact";
+import { type ComponentType, render } from "preact";
 import { DashboardPage } from "./dashboard/DashboardPage";
 import { RunPage } from "./report/RunPage";
 import "./styles/base.css";
 import "./styles/conversation.css";
 import "./styles/dashboard.css";
 import "./styles/report.css";
+import { authoringPages } from "./authoring/pages";
+import { chatPages } from "./chats/pages";
+import { comparisonPages } from "./comparison/pages";
+import { shardingPages } from "./sharding/pages";
 
-const page = document.body.dataset.page === "unlost.dashboard" ? <DashboardPage /> : <RunPage />;
-render(page, document.body.appendChild(document.createElement("main")));
+/** By the type of the tab that shows them. */
+const pages: Record<string, ComponentType> = {
+  "unlost.report": RunPage,
+  "unlost.dashboard": DashboardPage,
+  ...authoringPages,
+  ...chatPages,
+  ...comparisonPages,
+  ...shardingPages,
+};
+
+const Page = pages[document.body.dataset.page ?? ""];
+if (Page) render(<Page />, document.body.appendChild(document.createElement("main")));

@@ -5,6 +5,12 @@ import { Command, CommanderError } from "@commander-js/extra-typings";
 import { version } from "../../package.json";
 import { messageOf } from "../failure";
 import { COULD_NOT_RUN, INTERRUPTED, type Print } from "./command";
+import { addBenchmarkCommands } from "./benchmark";
+import { addChatCommands } from "./chats";
+import { addComparisonCommands } from "./comparison";
+import { addGradeCommands } from "./grade";
+import { addInspectionCommands } from "./inspection";
+import { addShardingCommands } from "./sharding";
 import { addJobCommands } from "./jobs";
 import { addRunCommands } from "./runs";
 import { addTaskCommands } from "./tasks";
@@ -26,7 +32,13 @@ const print: Print = ({ value, text, status = 0 }) => {
 };
 
 addTaskCommands(program, print);
+addShardingCommands(program, print);
 addRunCommands(program, print);
+addComparisonCommands(program, print);
+addGradeCommands(program, print);
+addBenchmarkCommands(program, print);
+addChatCommands(program, print);
+addInspectionCommands(program, print);
 addJobCommands(program, print);
 
 // Under Electron, which runs detached jobs, Commander would otherwise take the script for a command.

@@ -6,7 +6,7 @@ import { unlost } from "../support/cli";
 import { startOllama } from "../support/ollama";
 import { timed } from "./timing";
 
-export async function experiment(folder: string) {
+export default async function experiment(folder: string) {
   const tasks = join(folder, "forms.tasks.jsonl");
   await unlost(["generate", "forms", "--count", 48, "--seed", 7, "--out", tasks]);
 

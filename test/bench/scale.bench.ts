@@ -18,7 +18,7 @@ const instant = {
   close() {},
 };
 
-export async function scale(folder: string) {
+export default async function scale(folder: string) {
   const rows = [];
   for (const count of [100, 1000, 10_000]) {
     const [tasks, out] = [join(folder, `${count}.tasks.jsonl`), join(folder, `${count}`)];

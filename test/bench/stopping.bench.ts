@@ -6,7 +6,7 @@ import { startUnlost } from "../support/cli";
 import { startOllama } from "../support/ollama";
 import { timed } from "./timing";
 
-export async function stopping(folder: string) {
+export default async function stopping(folder: string) {
   async function stop(backend: string, flags: string[]) {
     const out = join(folder, backend);
     const { child, ended } = startUnlost(["run", "media/starter.tasks.jsonl", "--out", out, ...flags]);

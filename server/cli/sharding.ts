@@ -1,0 +1,3 @@
+import type { Print, Program } from "./command";
+
+export const addShardingCommands: (program: Program, print: Print) => void = () => undefined;

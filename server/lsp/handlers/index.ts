@@ -1,0 +1,19 @@
+import type { Calls } from "../../protocol";
+import type { Handlers, Notify } from "./handler";
+import { chatHandlers } from "./chats";
+import { comparisonHandlers } from "./comparison";
+import { inspectionHandlers } from "./inspection";
+import { jobHandlers } from "./jobs";
+import { runHandlers } from "./runs";
+import { shardingHandlers } from "./sharding";
+import { taskHandlers } from "./tasks";
+
+export const createHandlers = (notify: Notify): Handlers<Calls> => ({
+  ...taskHandlers,
+  ...chatHandlers(notify),
+  ...comparisonHandlers(notify),
+  ...inspectionHandlers(notify),
+  ...jobHandlers(notify),
+  ...runHandlers(notify),
+  ...shardingHandlers(notify),
+});

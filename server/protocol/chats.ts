@@ -1,0 +1,2 @@
+export type ChatCalls = object;
+export type ChatEvents = object;

@@ -1,0 +1,2 @@
+export type ComparisonCalls = object;
+export type ComparisonEvents = object;

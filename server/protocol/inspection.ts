@@ -1,0 +1,2 @@
+export type InspectionCalls = object;
+export type InspectionEvents = object;

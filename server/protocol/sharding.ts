@@ -1,0 +1,2 @@
+export type ShardingCalls = object;
+export type ShardingEvents = object;

@@ -1,0 +1,21 @@
+import type { Problem } from "../tasks/task";
+
+export type { Problem };
+
+export interface TaskCalls {
+  /** `text` is the editor's copy, where it has one. */
+  "tasks/outline"(params: { path: string; text?: string }): {
+    tasks: { id: string; line: number; intent: string; turns: number }[];
+    problems: Problem[];
+  };
+  "tasks/families"(params: null): { name: string; description: string }[];
+  /** Refuses to replace a file unless `overwrite` is set. */
+  "tasks/generate"(params: {
+    family: string;
+    count: number;
+    seed: number;
+    difficulty?: number;
+    out: string;
+    overwrite?: boolean;
+  }): { tasks: number };
+}

@@ -1,0 +1,3 @@
+import type { ComponentType } from "preact";
+
+export const chatPages: Record<string, ComponentType> = {};

@@ -1,0 +1,3 @@
+import type { ComponentType } from "preact";
+
+export const comparisonPages: Record<string, ComponentType> = {};
