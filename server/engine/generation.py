@@ -1,21 +1,28 @@
 """One reply in the making."""
 
 from array import array
+from collections.abc import Sequence
 from random import Random
 
+from torch import Tensor
+
 from .cache import ROOT
+from .grammar import Grammar
 from .guessing import as_text, guess
 from .sampling import Sampling
 
 
 class Generation:
-    def __init__(self, prompt: list[int], limit: int, sampling: Sampling, seed: int) -> None:
+    def __init__(
+        self, prompt: list[int], limit: int, sampling: Sampling, seed: int, grammar: Grammar | None = None
+    ) -> None:
         self.tokens = list(prompt)
         self.prompt_length = len(prompt)
         self.sampling = sampling
         self.ended = False
         # The cache's slots for the tokens that have been read, and within a step for the guesses after them.
         self.slots = array("q")
+        self._grammar = grammar
         self._longest = len(prompt) + limit
         self._text = as_text(prompt)
         self._random = Random(seed)
@@ -38,7 +45,13 @@ class Generation:
         return self.slots[-1] if self.slots else ROOT
 
     def guesses(self, most: int) -> list[int]:
-        return guess(self._text, min(most, self._longest - len(self.tokens) - 1))
+        most = min(most, self._longest - len(self.tokens) - 1)
+        guesses = guess(self._text, most)
+        return self._grammar.vet(guesses)[:most] if self._grammar else guesses
+
+    def forbidden(self, guesses: list[int]) -> Sequence[Tensor | None]:
+        """For the next token, and the one after each guess."""
+        return self._grammar.forbidden(guesses) if self._grammar else [None] * (len(guesses) + 1)
 
     def uniforms(self, count: int) -> list[float]:
         """For the next tokens. Each place in the reply has its own number, however often it is tried."""
@@ -51,6 +64,8 @@ class Generation:
         for token, guessed in zip(sampled, [*guesses, None], strict=True):
             self.tokens.append(token)
             self._text += chr(token)
+            if self._grammar:
+                self._grammar.advance(token)
             self.ended = token in end_ids
             if self.ended or token != guessed:
                 return

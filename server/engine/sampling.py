@@ -1,5 +1,6 @@
 """Chooses next tokens. Each sequence brings its own random number, so its neighbours do not matter."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -13,7 +14,12 @@ class Sampling:
     top_p: float
 
 
-def sample(logits: Tensor, sampling: Sampling, uniforms: list[float]) -> list[int]:
+def sample(
+    logits: Tensor, sampling: Sampling, uniforms: list[float], forbidden: Sequence[Tensor | None] = ()
+) -> list[int]:
+    for row, mask in enumerate(forbidden):
+        if mask is not None:
+            logits[row].masked_fill_(mask.to(logits.device), -torch.inf)
     if sampling.temperature == 0:
         return logits.argmax(-1).tolist()
     values, tokens = logits.topk(min(sampling.top_k or logits.shape[1], logits.shape[1]))

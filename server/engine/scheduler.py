@@ -106,10 +106,11 @@ class Scheduler:
     def _write(self, alike: list[Due], hidden: Tensor, sampling: Sampling) -> None:
         states = hidden[[row for due in alike for row in due.rows]]
         uniforms = [uniform for due in alike for uniform in due.generation.uniforms(len(due.rows))]
+        forbidden = [mask for due in alike for mask in due.generation.forbidden(due.guesses)]
         sampled = (
             token
             for rows in chunks(self._model, len(states))
-            for token in sample(self._model.logits(states[rows]), sampling, uniforms[rows])
+            for token in sample(self._model.logits(states[rows]), sampling, uniforms[rows], forbidden[rows])
         )
         for due in alike:
             generation = due.generation

@@ -1,6 +1,7 @@
 """The engine's methods. Generation is answered as replies finish; every other method at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -10,6 +11,7 @@ from . import Refusal
 from .cache import PrefixCache
 from .chat import Chat, Message
 from .generation import Generation
+from .grammar import Grammars
 from .hardware import describe, free_memory
 from .model import Model
 from .rpc import Channel, Json
@@ -50,6 +52,10 @@ class Service:
     @property
     def _busy(self) -> bool:
         return bool(self._requests) and not self._pauses
+
+    @cached_property
+    def _grammars(self) -> Grammars:
+        return Grammars(self.chat.tokenizer, self.model.config.vocab_size, self.chat.end_ids)
 
     def run(self) -> None:
         while True:
@@ -136,6 +142,7 @@ class Service:
         seed: int,
         sampling: Json,
         tools: list[Any] | None = None,
+        schema: Json | None = None,
         stream: int | None = None,
         keep: bool = False,
     ) -> None:
@@ -147,13 +154,15 @@ class Service:
         prompt = self.chat.encode(text)
         if len(prompt) >= self.context:
             raise self._overflow()
+        opening = "<think>" if text.rstrip().endswith("<think>") else ""
         generation = Generation(
             prompt,
             min(sampling["maxTokens"], self.context - len(prompt)),
             Sampling(sampling["temperature"], sampling["topK"], sampling["topP"]),
             seed,
+            # A model that must reason first cannot begin with the JSON.
+            self._grammars.start(schema) if schema and not opening else None,
         )
-        opening = "<think>" if text.rstrip().endswith("<think>") else ""
         self._requests[generation] = Request(request_id, sampling["maxTokens"], stream, keep, opening)
         self.scheduler.add(generation)
 

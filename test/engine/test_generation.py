@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from random import Random
 
@@ -7,6 +8,7 @@ from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWa
 
 from engine import Refusal, guessing, scheduler
 from engine.chat import Chat
+from engine.grammar import Grammar, Grammars
 from engine.model import Model
 from engine.sampling import Sampling, sample
 from engine.scoring import log_probabilities, reply_states
@@ -140,6 +142,29 @@ def test_sampling_follows_the_distribution_of_transformers(sampling):
     assert [counts[token] / draws for token in range(50)] == pytest.approx(
         warped.softmax(-1)[0].tolist(), abs=1e-3
     )
+
+
+def test_even_random_weights_follow_a_schema_and_guesses_change_nothing(tmp_path, monkeypatch):
+    chat = Chat(smollm(), None)
+    model = Model(save_tiny("llama", tmp_path, vocab_size=len(chat.tokenizer)), torch.float32)
+    grammars = Grammars(chat.tokenizer, len(chat.tokenizer), chat.end_ids)
+    fields = {"verdict": {"enum": ["yes", "no"]}, "reason": {"type": "string", "maxLength": 20}}
+    schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+    def replies():
+        engine = scheduler_for(model, end_ids=chat.end_ids)
+        return complete(
+            engine, [[5, 6]] * 6, 99, Sampling(1, 20, 1), range(6), lambda: grammars.start(schema)
+        )
+
+    guessed = replies()
+    values = [json.loads(chat.decode(reply)) for reply in guessed]
+    assert all(list(value) == list(fields) and value["verdict"] in ("yes", "no") for value in values)
+    assert all(reply[-1] in chat.end_ids for reply in guessed)
+    monkeypatch.setattr(Grammar, "vet", lambda *_: [])
+    assert replies() == guessed
+    with pytest.raises(Refusal, match="cannot follow this JSON Schema"):
+        grammars.start({"type": "nothing"})
 
 
 def test_a_model_with_recurrent_layers_is_refused(tmp_path):

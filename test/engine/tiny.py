@@ -63,10 +63,11 @@ def scheduler_for(model, capacity=4096, end_ids=()):
     return Scheduler(model, PrefixCache(capacity), frozenset(end_ids))
 
 
-def complete(scheduler, prompts, limit, sampling=GREEDY, seeds=None):
+def complete(scheduler, prompts, limit, sampling=GREEDY, seeds=None, grammar=lambda: None):
     seeds = seeds or [0] * len(prompts)
     generations = [
-        Generation(prompt, limit, sampling, seed) for prompt, seed in zip(prompts, seeds, strict=True)
+        Generation(prompt, limit, sampling, seed, grammar())
+        for prompt, seed in zip(prompts, seeds, strict=True)
     ]
     for generation in generations:
         scheduler.add(generation)

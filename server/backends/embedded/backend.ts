@@ -68,8 +68,8 @@ export function asBackend({ engine, facts }: Loaded, digest: string, close: () =
     // The engine admits what its memory allows; this only has to keep it supplied.
     // More would not speed a CPU up, and would delay the first scores.
     concurrency: facts.device === "cuda" ? 512 : 64,
-    generate: ({ messages, sampling, seed, tools }, callOptions) =>
-      engine.call("generate", { messages, sampling, seed, tools }, callOptions),
+    generate: ({ messages, sampling, seed, tools, schema }, callOptions) =>
+      engine.call("generate", { messages, sampling, seed, tools, schema }, callOptions),
     score: async (messages, reply) =>
       (await engine.call("score", { messages, reply })).map(([token, logProbability]) => ({
         token,

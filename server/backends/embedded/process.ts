@@ -25,7 +25,7 @@ export interface EngineCalls {
   export_obstacle(params: { folder: string }): string | null;
   hardware(params: { storedInFloat32: boolean }): Hardware;
   /** With `keep`, the reply has a handle to its tokens. */
-  generate(params: Omit<GenerateRequest, "schema"> & { keep?: true }): Reply;
+  generate(params: GenerateRequest & { keep?: true }): Reply;
   "training/distil"(params: { dialogues: Lesson[][]; teacher: Teacher }): LessonFigures[][] | null;
   "training/step"(params: { learningRate: number; ema: number }): boolean;
   "training/save"(params: { folder: string }): null;
