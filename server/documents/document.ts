@@ -1,0 +1,27 @@
+// What a report says, apart from how it is set: in a terminal, a web page or Markdown.
+
+/** A value and its 95% interval, in points. */
+export interface Bar {
+  label: string;
+  value: number;
+  low: number;
+  high: number;
+}
+
+/** The first column names the rows, and the others hold figures. */
+export interface Table {
+  title: string;
+  head: string[];
+  rows: string[][];
+  /** Drawn above the table where pictures are possible. */
+  bars?: Bar[];
+  /** A terminal shows only this many rows. */
+  brief?: number;
+}
+
+export type Block =
+  | { verdict: string }
+  | { table: Table }
+  /** Sentences, each on a line of its own. */
+  | { lines: string[] }
+  | { code: string; language: string; title: string };
