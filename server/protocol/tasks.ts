@@ -1,11 +1,19 @@
-import type { Problem } from "../tasks/task";
+import type { Problem, Range } from "../tasks/task";
 
 export type { Problem };
 
 export interface TaskCalls {
   /** `text` is the editor's copy, where it has one. */
   "tasks/outline"(params: { path: string; text?: string }): {
-    tasks: { id: string; line: number; intent: string; turns: number }[];
+    tasks: {
+      id: string;
+      line: number;
+      range: Range;
+      intent: string;
+      turns: number;
+      tags: string[];
+      hasCheck: boolean;
+    }[];
     problems: Problem[];
   };
   "tasks/families"(params: null): { name: string; description: string }[];

@@ -23,7 +23,7 @@ interface Draft {
   id: string;
 }
 
-const hashOf = (shards: string[]): string =>
+export const hashOf = (shards: string[]): string =>
   createHash("sha256").update(JSON.stringify(shards)).digest("hex").slice(0, 12);
 
 function toTaskLine(value: JsonObject, findings: Finding[]): TaskLine | undefined {
@@ -92,7 +92,12 @@ export function parseTasks(source: string): ParsedTasks {
         problems.addFinding(span, { severity: "error", path: ["system", "file"], message: prompt.error });
       } else {
         const ready = { ...rest, id, ...(prompt.text && { system: prompt.text }) };
-        entries.push({ task: ready, line: problems.position(span.offset).line });
+        const at = (offset: number) => {
+          const { line, column } = problems.position(offset);
+          return { line: line - 1, character: column - 1 };
+        };
+        const range = { start: at(span.offset), end: at(span.offset + span.text.length) };
+        entries.push({ task: ready, line: range.start.line + 1, range });
       }
     }
     return { entries, problems: problems.list() };

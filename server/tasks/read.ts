@@ -47,10 +47,12 @@ async function readText(kind: FileKind, path: string): Promise<string> {
 export const readPromptFile = async (path: string): Promise<string> =>
   (await readText(promptFile, path)).replace(/\r\n/g, "\n").trim();
 
+export const readTaskText = (path: string): Promise<string> => readText(taskFile, path);
+
 /** `text` is the editor's unsaved copy. Throws a Failure only when the file as a whole cannot be read. */
 export async function readTaskFile(path: string, text?: string): Promise<TaskFile> {
   if (text !== undefined) checkSize(taskFile, path, Buffer.byteLength(text));
-  const parsed = parseTasks(text ?? (await readText(taskFile, path)));
+  const parsed = parseTasks(text ?? (await readTaskText(path)));
   const prompts = new Map<string, Prompt>();
   for (const file of parsed.promptFiles) {
     try {

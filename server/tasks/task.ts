@@ -46,8 +46,14 @@ export interface Problem {
   message: string;
 }
 
+/** As the editor counts: lines and characters from 0, and the end is exclusive. */
+export interface Range {
+  start: { line: number; character: number };
+  end: { line: number; character: number };
+}
+
 /** A broken record costs its own task only. */
 export interface TaskFile {
-  entries: { task: Task; line: number }[];
+  entries: { task: Task; line: number; range: Range }[];
   problems: Problem[];
 }

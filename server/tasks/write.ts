@@ -1,12 +1,17 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, open, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { Failure } from "../failure";
+import { Failure, messageOf } from "../failure";
 import { asLines } from "../jsonl";
-import type { Task } from "./task";
+import { lock } from "../lock";
+import { hashOf } from "./parse";
+import type { Finding } from "./problems";
+import { readTaskFile, readTaskText } from "./read";
+import type { TaskLine } from "./task";
+import { validateTask } from "./validate";
 
 export async function writeTaskFile(
   path: string,
-  tasks: Task[],
+  tasks: TaskLine[],
   overwrite = false,
 ): Promise<{ tasks: number }> {
   await mkdir(dirname(path), { recursive: true });
@@ -15,4 +20,72 @@ export async function writeTaskFile(
     throw new Failure(`${path} exists. Choose another name, or pass --force to replace it.`);
   });
   return { tasks: tasks.length };
+}
+
+export interface Appended {
+  id: string;
+  /** From 1. */
+  line: number;
+}
+
+function withFreeIds(tasks: TaskLine[], taken: Set<string>): (TaskLine & { id: string })[] {
+  return tasks.map(({ id: given, ...task }) => {
+    const wanted = given ?? hashOf(task.shards);
+    let id = wanted;
+    for (let suffix = 2; taken.has(id); suffix++) id = `${wanted}-${suffix}`;
+    taken.add(id);
+    return { id, ...task };
+  });
+}
+
+/** What stays of `text`, what goes before the first new record, between two, and after the last. */
+function seam(text: string): { kept: string; before: string; between: string; after: string } {
+  const eol = text.includes("\r\n") ? "\r\n" : "\n";
+  const body = text.trim();
+  if (!body.startsWith("[") || !body.endsWith("]"))
+    return { kept: text, before: /(^|\n)$/.test(text) ? "" : eol, between: eol, after: eol };
+  const kept = text.trimEnd().slice(0, -1).trimEnd();
+  const before = /[[,]$/.test(kept) ? eol : `,${eol}`;
+  return { kept, before, between: `,${eol}`, after: text.slice(kept.length) };
+}
+
+async function append(path: string, tasks: TaskLine[]): Promise<Appended[]> {
+  await writeFile(path, "", { flag: "a" });
+  const text = await readTaskText(path);
+  const { entries, problems } = await readTaskFile(path, text);
+  if (entries.length === 0 && problems.some(({ severity }) => severity === "error"))
+    throw new Failure(`${path} holds no readable task, so none was added. Mend it, or choose another file.`);
+
+  const named = withFreeIds(tasks, new Set(entries.map(({ task }) => task.id)));
+  const { kept, before, between, after } = seam(text);
+  const file = await open(path, "r+");
+  try {
+    // Counted from the end, since the text has lost any byte order mark.
+    const position = (await file.stat()).size - Buffer.byteLength(text.slice(kept.length));
+    await file.write(before + named.map((task) => JSON.stringify(task)).join(between) + after, position);
+  } finally {
+    await file.close();
+  }
+  const firstLine = (kept + before).split(/\r\n?|\n/).length;
+  return named.map(({ id }, index) => ({ id, line: firstLine + index }));
+}
+
+/**
+ * Adds tasks at the end of a file, or of its array, and makes the file if need be. What is there stays as it
+ * is, and an id that is taken gets a suffix. The editor must have saved the file.
+ */
+export async function appendTasks(path: string, tasks: TaskLine[]): Promise<Appended[]> {
+  const findings: Finding[] = [];
+  for (const task of tasks) validateTask(task, findings);
+  const fault = findings.find(({ severity }) => severity === "error");
+  if (fault) throw new Failure(`No task was added to ${path}: ${fault.message}`);
+  if (tasks.length === 0) return [];
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    const release = await lock(path);
+    return await append(path, tasks).finally(release);
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    throw new Failure(`Cannot add tasks to ${path}: ${messageOf(error)}. Fix that, or choose another file.`);
+  }
 }

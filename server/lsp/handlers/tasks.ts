@@ -7,9 +7,12 @@ import type { Handlers } from "./handler";
 export const taskHandlers: Handlers<TaskCalls> = {
   "tasks/outline": async ({ path, text }) => {
     const { entries, problems } = await readTaskFile(path, text);
-    const tasks = entries.map(({ task: { id, shards }, line }) => ({
+    const tasks = entries.map(({ task: { id, shards, tags = [], expect }, line, range }) => ({
       id,
       line,
+      range,
+      tags,
+      hasCheck: expect !== undefined,
       intent: shards[0] ?? "",
       turns: shards.length,
     }));
