@@ -1,1 +1,1 @@
-export type ToInspector = never;
+export type * from "./bridge";
