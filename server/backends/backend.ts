@@ -30,6 +30,18 @@ export interface Reply {
   replyTokens: number;
 }
 
+export interface ScoreRequest {
+  messages: Message[];
+  reply: string;
+}
+
+/** Offsets into the reply, in UTF-16 units. Tokens that split a character each cover all of it. */
+export interface ScoredToken {
+  start: number;
+  end: number;
+  logProbability: number;
+}
+
 export interface CallOptions {
   signal?: AbortSignal;
   /** Receives each new piece of the reply. */
@@ -56,8 +68,8 @@ export interface Backend {
   readonly concurrency: number;
   /** Rejects with a `Failure`, or with the signal's reason. It never shortens a prompt. */
   generate(request: GenerateRequest, options?: CallOptions): Promise<Reply>;
-  /** The log-probability of each token of `reply` after `messages`. */
-  score?(messages: Message[], reply: string): Promise<{ token: string; logProbability: number }[]>;
+  /** The tokens of each reply, without an end-of-turn token. A text has the same tokens in every context. */
+  score?(pairs: ScoreRequest[], options?: Pick<CallOptions, "signal">): Promise<ScoredToken[][]>;
   close(): void;
 }
 
