@@ -19,9 +19,22 @@ export interface Table {
   brief?: number;
 }
 
+/** Conversations to read side by side. */
+export interface Example {
+  title: string;
+  sides: { title: string; outcome: string; messages: { speaker: string; text: string }[] }[];
+}
+
 export type Block =
   | { verdict: string }
   | { table: Table }
   /** Sentences, each on a line of its own. */
   | { lines: string[] }
-  | { code: string; language: string; title: string };
+  | { title: string; code: string; language: string }
+  | { title: string; examples: Example[] };
+
+export interface Document {
+  title: string;
+  subtitle: string;
+  blocks: Block[];
+}
