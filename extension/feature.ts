@@ -18,6 +18,6 @@ export interface Services {
 /** A part of the extension, as `main.ts` registers it. */
 export interface Feature {
   /** By name, without "unlost.". A command's error is shown with its remedies. */
-  commands: Record<string, (argument: never) => unknown>;
+  commands: Record<string, (...given: never[]) => unknown>;
   disposables: vscode.Disposable[];
 }

@@ -74,9 +74,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     ...[commands, ...features.map((feature) => feature.commands)]
       .flatMap((some) => Object.entries(some))
       .map(([name, command]) =>
-        vscode.commands.registerCommand(`unlost.${name}`, async (argument: never) => {
+        vscode.commands.registerCommand(`unlost.${name}`, async (...given: never[]) => {
           try {
-            await command(argument);
+            await command(...given);
           } catch (error) {
             await remedies.notify(asFailure(error));
           }
