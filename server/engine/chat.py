@@ -1,5 +1,6 @@
 """Messages to token ids and back, through the model's own chat template."""
 
+from itertools import accumulate
 from typing import Any
 
 from jinja2 import TemplateError
@@ -34,8 +35,17 @@ class Chat:
             return self.render([merged, *rest], tools, think)
 
     def encode(self, text: str) -> list[int]:
+        return list(self._tokenize(text)["input_ids"])
+
+    def located(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+        """The tokens, and where each starts and ends, in the UTF-16 units that JavaScript counts."""
+        encoded = self._tokenize(text, return_offsets_mapping=True)
+        units = [0, *accumulate(1 + (ord(character) > 0xFFFF) for character in text)]
+        return encoded["input_ids"], [(units[start], units[end]) for start, end in encoded["offset_mapping"]]
+
+    def _tokenize(self, text: str, **options: bool) -> Any:
         text = text.encode(errors="replace").decode()  # JSON can carry half of an emoji.
-        return list(self.tokenizer.encode(text, add_special_tokens=False, verbose=False))
+        return self.tokenizer(text, add_special_tokens=False, verbose=False, **options)
 
     def decode(self, tokens: list[int]) -> str:
         return str(

@@ -1,6 +1,8 @@
 """Runs the model over replies that are already written."""
 
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
 
 import torch
 from torch import Tensor
@@ -10,6 +12,7 @@ from .cache import ROOT
 from .model import Model
 
 LOGITS_PER_CHUNK = 2**23
+ROWS_PER_PASS = 8192
 
 # A prompt's tokens, and its reply's.
 Exchange = tuple[list[int], list[int]]
@@ -44,3 +47,29 @@ def log_probabilities(model: Model, states: Tensor, tokens: list[int]) -> Tensor
             for rows in chunks(model, len(tokens))
         ]
     )[:, 0]
+
+
+@torch.no_grad()
+def score(model: Model, exchanges: list[Exchange]) -> list[list[float]]:
+    """The log-probability of each token of each reply."""
+    scores: list[list[float]] = [[] for _ in exchanges]
+    for group in _passes(exchanges):
+        for index, states in zip(group, reply_states(model, [exchanges[i] for i in group]), strict=True):
+            scores[index] = log_probabilities(model, states, exchanges[index][1]).tolist()
+    return scores
+
+
+def _passes(exchanges: list[Exchange]) -> Iterator[list[int]]:
+    """Sorted, so that exchanges with a common prefix meet in one pass."""
+    group: list[int] = []
+    previous: list[int] = []
+    rows = 0
+    for tokens, index in sorted((prompt + reply, i) for i, (prompt, reply) in enumerate(exchanges) if reply):
+        rows += len(tokens) - sum(takewhile(bool, map(eq, previous, tokens)))
+        if group and rows > ROWS_PER_PASS:
+            yield group
+            group, rows = [], len(tokens)
+        group.append(index)
+        previous = tokens
+    if group:
+        yield group

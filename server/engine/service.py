@@ -17,7 +17,7 @@ from .model import Model
 from .rpc import Channel, Json
 from .sampling import Sampling
 from .scheduler import Scheduler
-from .scoring import Exchange, log_probabilities, reply_states
+from .scoring import Exchange, score
 
 CACHE_SHARE_OF_FREE_MEMORY = 0.5
 # A CPU gains nothing from a batch larger than this holds.
@@ -106,16 +106,21 @@ class Service:
             "transformers": transformers.__version__,
         }
 
-    @torch.no_grad()
-    def score(self, messages: list[Message], reply: str) -> list[tuple[str, float]]:
-        prompt, tokens = self.chat.encode(self.chat.render(messages)), self.chat.encode(reply)
-        if not tokens:
-            return []
-        if len(prompt) + len(tokens) > self.context:
+    def score(self, exchanges: list[Json]) -> list[list[Json]]:
+        replies = [self.chat.located(exchange["reply"]) for exchange in exchanges]
+        encoded = [
+            (self.chat.encode(self.chat.render(exchange["messages"])), tokens)
+            for exchange, (tokens, _) in zip(exchanges, replies, strict=True)
+        ]
+        if any(len(prompt) + len(reply) > self.context for prompt, reply in encoded):
             raise self._overflow()
-        [states] = reply_states(self.model, [(prompt, tokens)])
-        values = log_probabilities(self.model, states, tokens).tolist()
-        return [(self.chat.decode([token]), value) for token, value in zip(tokens, values, strict=True)]
+        return [
+            [
+                {"start": start, "end": end, "logProbability": value}
+                for (start, end), value in zip(places, values, strict=True)
+            ]
+            for (_, places), values in zip(replies, score(self.model, encoded), strict=True)
+        ]
 
     def export_obstacle(self, folder: str) -> str | None:
         from .export import obstacle

@@ -6,7 +6,7 @@ import pytest
 import torch
 from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
 
-from engine import Refusal, guessing, scheduler
+from engine import Refusal, guessing, scheduler, scoring
 from engine.chat import Chat
 from engine.grammar import Grammar, Grammars
 from engine.model import Model
@@ -165,6 +165,23 @@ def test_even_random_weights_follow_a_schema_and_guesses_change_nothing(tmp_path
     assert replies() == guessed
     with pytest.raises(Refusal, match="cannot follow this JSON Schema"):
         grammars.start({"type": "nothing"})
+
+
+def test_scores_come_back_in_order_from_several_passes(tmp_path, monkeypatch):
+    folder, random = save_tiny("llama", tmp_path), Random(7)
+    shared = random_tokens(random, 9)
+    exchanges = [(shared + random_tokens(random, 5), random_tokens(random, n)) for n in (4, 0, 30, 1, 12)]
+    monkeypatch.setattr(scoring, "ROWS_PER_PASS", 40)
+    scores = scoring.score(Model(folder, torch.float32), exchanges)
+    for (prompt, reply), values in zip(exchanges, scores, strict=True):
+        expected = plain_log_probabilities(plain(folder), prompt, reply)[range(len(reply)), reply]
+        assert values == pytest.approx(expected.tolist(), abs=1e-4)
+
+
+def test_tokens_are_located_as_javascript_counts():
+    tokens, places = Chat(smollm(), None).located("a🦒 b\ud83e")
+    assert len(tokens) == len(places)
+    assert sorted(set(places)) == [(0, 1), (1, 3), (3, 5), (5, 6)]
 
 
 def test_a_model_with_recurrent_layers_is_refused(tmp_path):

@@ -47,10 +47,10 @@ test("cancelling one request leaves its neighbour alone", async () => {
 });
 
 test("scoring prefers the right answer, token by token", async () => {
-  const score = (city: string) =>
-    engine.score([user("What is the capital of France?")], `The capital of France is ${city}`);
-  const [right, wrong] = await Promise.all([score("Paris"), score("Rome")]);
-  expect(right.map(({ token }) => token).join("")).toBe("The capital of France is Paris");
+  const messages = [user("What is the capital of France?")];
+  const replies = ["Paris", "Rome"].map((city) => `The capital of France is ${city}`);
+  const [right, wrong] = await engine.score(replies.map((reply) => ({ messages, reply })));
+  expect(right.map(({ start, end }) => replies[0].slice(start, end)).join("")).toBe(replies[0]);
   expect(right.at(-1).logProbability).toBeGreaterThan(wrong.at(-1).logProbability + 3);
 });
 

@@ -70,11 +70,7 @@ export function asBackend({ engine, facts }: Loaded, digest: string, close: () =
     concurrency: facts.device === "cuda" ? 512 : 64,
     generate: ({ messages, sampling, seed, tools, schema }, callOptions) =>
       engine.call("generate", { messages, sampling, seed, tools, schema }, callOptions),
-    score: async (messages, reply) =>
-      (await engine.call("score", { messages, reply })).map(([token, logProbability]) => ({
-        token,
-        logProbability,
-      })),
+    score: (exchanges, callOptions) => engine.call("score", { exchanges }, callOptions),
     close,
   };
 }

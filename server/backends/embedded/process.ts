@@ -7,10 +7,9 @@ import {
   type MessageConnection,
   ResponseError,
 } from "vscode-jsonrpc/node";
-import type { Message } from "../../conversation/messages";
 import { Failure, messageOf } from "../../failure";
 import { engineFolder } from "../../paths";
-import type { CallOptions, GenerateRequest, Reply } from "../backend";
+import type { CallOptions, GenerateRequest, Reply, ScoredToken, ScoreRequest } from "../backend";
 import type { Hardware, Lesson, LessonFigures, LoraShape, Teacher } from "./trainer";
 import type { ChatFormat } from "../ollama-create";
 
@@ -30,7 +29,7 @@ export interface EngineCalls {
   "training/step"(params: { learningRate: number; ema: number }): boolean;
   "training/save"(params: { folder: string }): null;
   "training/restore"(params: { folder: string }): null;
-  score(params: { messages: Message[]; reply: string }): [token: string, logProbability: number][];
+  score(params: { exchanges: ScoreRequest[] }): ScoredToken[][];
   /** Neither export call needs `load`. */
   plan_export(params: { folder: string; adapter: string; gguf: boolean; ollama: boolean }): {
     mergedBytes: number;
