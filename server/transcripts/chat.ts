@@ -1,6 +1,6 @@
 // One line of a `*.chats.jsonl` file: a conversation in OpenAI's shape, and what is known about it.
 import { z } from "zod";
-import { gradeSchema } from "../grading/expect";
+import { expectSchema, gradeSchema } from "../grading/expect";
 
 const toolCallSchema = z.object({
   id: z.string().optional(),
@@ -38,6 +38,8 @@ export const chatSchema = z.object({
   model: z.string().optional(),
   /** From 0 to 1, where a run or a log graded the whole chat. */
   score: z.number().optional(),
+  /** What a good ending is. */
+  expect: expectSchema.optional(),
   /** The functions that the model was offered, in OpenAI's shape. */
   tools: z.array(z.record(z.string(), z.unknown())).optional(),
   messages: z.array(messageSchema),

@@ -1,0 +1,25 @@
+import { messageOf } from "../failure";
+import type { Skipped } from "../protocol";
+import { cannotRead, chunksOf } from "./bytes";
+import { type LicLog, parseLicLog } from "./formats/lic";
+import { describePlace, type Piece, splitRecords } from "./records";
+
+export type { LicLog };
+
+function read(where: string, piece: Piece): { where: string; log: LicLog } | Skipped {
+  if ("fault" in piece) return { where, reason: piece.fault };
+  try {
+    return { where, log: parseLicLog(piece.value) };
+  } catch (error) {
+    return { where, reason: messageOf(error) };
+  }
+}
+
+/** Streams a log of the published benchmark. A broken line costs only its own conversation. */
+export async function* readLicLog(path: string): AsyncGenerator<{ where: string; log: LicLog } | Skipped> {
+  try {
+    for await (const piece of splitRecords(chunksOf(path))) yield read(describePlace(path, piece), piece);
+  } catch (error) {
+    throw cannotRead(path, error);
+  }
+}
