@@ -13,6 +13,7 @@ export class Panels implements vscode.WebviewPanelSerializer, vscode.Disposable 
   constructor(
     private readonly viewType: string,
     private readonly create: (tab: vscode.WebviewPanel, folder: string) => FolderPanel,
+    private readonly options: vscode.WebviewPanelOptions = { enableFindWidget: true },
   ) {
     this.registration = vscode.window.registerWebviewPanelSerializer(viewType, this);
   }
@@ -20,9 +21,8 @@ export class Panels implements vscode.WebviewPanelSerializer, vscode.Disposable 
   show(folder: string): void {
     const existing = this.open.get(folder);
     if (existing) return existing.panel.tab.reveal();
-    const options = { enableFindWidget: true };
     this.adopt(
-      vscode.window.createWebviewPanel(this.viewType, "Unlost", vscode.ViewColumn.Active, options),
+      vscode.window.createWebviewPanel(this.viewType, "Unlost", vscode.ViewColumn.Active, this.options),
       folder,
     );
   }
