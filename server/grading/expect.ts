@@ -17,6 +17,71 @@ const pattern = filledText.superRefine((source, context) => {
   }
 });
 
+const filledList = <Item extends z.ZodType>(item: Item) => z.array(item).min(1, "is empty. Add an item.");
+
+const allowedValues = z.array(z.json(), {
+  error: 'must be a list of allowed values, such as [3] or ["m", ""].',
+});
+
+export const callsSchema = filledList(
+  z
+    .record(z.string(), z.record(z.string(), allowedValues))
+    .refine(
+      (call) => Object.keys(call).length === 1,
+      'must name one function, as in {"area": {"side": [3]}}.',
+    ),
+);
+export type CallsCheck = z.infer<typeof callsSchema>;
+
+const sqlSchema = z.strictObject({
+  database: filledText.describe("A SQLite file, or a folder of *.sqlite files, relative to the task file."),
+  query: filledText.describe("A query that gives the right rows."),
+});
+export type SqlCheck = z.infer<typeof sqlSchema>;
+
+/** The benchmark's form. As text, 3.0 stays a float and a long integer keeps its digits. */
+export const textTestSchema = z.object({
+  input: z.string().describe("The arguments as JSON text, one on each line."),
+  output: z.string().describe("The right result as JSON text."),
+});
+export type TextTest = z.infer<typeof textTestSchema>;
+
+const pythonSchema = z.strictObject({
+  function: filledText.describe(
+    "The function to call. If the reply names it otherwise, its main one is called.",
+  ),
+  tests: filledList(
+    z.union(
+      [
+        z.strictObject({
+          args: z.array(z.json()).describe("The arguments, in order."),
+          returns: z.json().describe("The right result."),
+        }),
+        textTestSchema,
+      ],
+      { error: 'must have "args", a list, and "returns", as in {"args": [2, 3], "returns": 5}.' },
+    ),
+  ).describe("Calls and their results. All of them must pass."),
+  packedTests: z
+    .string()
+    .optional()
+    .describe("More tests, packed as the benchmark's private_test_cases are."),
+  prelude: z.string().optional().describe("Python that runs before the reply's code, such as imports."),
+  seconds: z
+    .number()
+    .positive()
+    .max(600)
+    .optional()
+    .describe("Processor time for each test. By default, 10."),
+});
+export type PythonCheck = z.infer<typeof pythonSchema>;
+
+const insightSchema = z.strictObject({
+  insight: filledText.describe("A point that the summary should make."),
+  documents: filledList(z.int().min(0)).describe("The numbers of the documents that it should cite, as [3]."),
+});
+export type Insight = z.infer<typeof insightSchema>;
+
 export const expectSchema = z
   .strictObject({
     number: z
@@ -33,6 +98,28 @@ export const expectSchema = z
       .record(z.string(), z.json())
       .optional()
       .describe('The last JSON object in the reply has these fields. Case is ignored, and 3 equals "3".'),
+    calls: callsSchema
+      .optional()
+      .meta({ examples: [[{ get_weather: { city: ["Oslo"] } }]] })
+      .describe(
+        'The reply makes these calls and no others, in any order: [{"fn": {"param": [allowed values]}}]. "" among the values makes a parameter optional.',
+      ),
+    sql: sqlSchema
+      .optional()
+      .meta({ examples: [{ database: "shop.sqlite", query: "SELECT name FROM items" }] })
+      .describe("The reply's query gives the same rows as this one, on this database."),
+    python: pythonSchema
+      .optional()
+      .meta({ examples: [{ function: "add", tests: [{ args: [2, 3], returns: 5 }] }] })
+      .describe("The reply's Python function passes these tests, in a sandbox."),
+    bleu: filledList(filledText)
+      .optional()
+      .meta({ examples: [["A good answer."]] })
+      .describe("Reference texts. The score is the reply's BLEU against them, from 0 to 1."),
+    insights: filledList(insightSchema)
+      .optional()
+      .meta({ examples: [[{ insight: "A point to make.", documents: [1] }]] })
+      .describe("Points for a summary to make. The score is coverage × citation F1, with a judge model."),
     rubric: filledText.optional().describe("A judge model says that the reply meets this requirement."),
   })
   .refine((checks) => Object.keys(checks).length > 0, {
@@ -40,6 +127,10 @@ export const expectSchema = z
     when: ({ issues }) => issues.length === 0,
   });
 export type Expect = z.infer<typeof expectSchema>;
+
+/** The most calls that grading one reply makes to the judge model. */
+export const judgeCalls = (expect: Expect | undefined): number =>
+  (expect?.rubric === undefined ? 0 : 1) + (expect?.insights?.length ?? 0);
 
 export const gradeSchema = z.object({
   score: z.number().min(0).max(1),

@@ -1,7 +1,11 @@
+import { Failure } from "../failure";
+import { checkBleu } from "./bleu";
 import type { Expect, Grade } from "./expect";
+import { checkInsights } from "./insights";
 import { checkJson } from "./json";
+import type { Judge } from "./judge";
 import { checkNumber } from "./number";
-import { checkRubric, type Judge } from "./rubric";
+import { checkRubric } from "./rubric";
 import { checkContains, checkEquals, checkExcludes, checkRegex } from "./text";
 import { unanswered } from "./verdict";
 
@@ -11,6 +15,8 @@ interface Context {
   /** The user turns so far. */
   turns: string[];
   judge: Judge;
+  /** Stops a program or a query that is running or waiting. */
+  signal?: AbortSignal;
 }
 
 type Wanted = Required<Expect>;
@@ -18,14 +24,21 @@ type Checks = {
   [Key in keyof Wanted]: (expected: Wanted[Key], reply: string, context: Context) => Grade | Promise<Grade>;
 };
 
+const notYet = () => Promise.reject(new Failure("This check is not available yet."));
+
 /** Those that extract an answer come first, and those that cost time or can end in an error last. */
 const checks: Checks = {
   number: checkNumber,
   json: checkJson,
+  calls: notYet,
   equals: checkEquals,
   contains: checkContains,
   excludes: checkExcludes,
   regex: checkRegex,
+  bleu: checkBleu,
+  sql: notYet,
+  python: notYet,
+  insights: (insights, reply, { judge }) => checkInsights(insights, reply, judge),
   rubric: (rubric, reply, { turns, judge }) => checkRubric(rubric, reply, turns, judge),
 };
 
@@ -33,8 +46,8 @@ const apply = <Key extends keyof Wanted>(key: Key, expected: Wanted[Key], reply:
   checks[key](expected, reply, context);
 
 /**
- * Grades a reply whose reasoning has been taken out. Every check must hold, and the first that fails gives
- * the grade. Throws a Failure for a fault that is not the model's.
+ * Grades a reply whose reasoning has been taken out. The checks' scores multiply, so the first that gives 0
+ * gives the grade. Throws a Failure for a fault that is not the model's.
  */
 export async function grade(expect: Expect, reply: string, context: Context): Promise<Grade> {
   const text = reply.trim();
@@ -49,5 +62,9 @@ export async function grade(expect: Expect, reply: string, context: Context): Pr
   }
   const [first] = passed;
   if (!first) throw new Error("There is no check to grade by.");
-  return { ...first, reason: passed.map(({ reason }) => reason).join(" ") };
+  return {
+    score: passed.reduce((product, { score }) => product * score, 1),
+    answer: first.answer,
+    reason: passed.map(({ reason }) => reason).join(" "),
+  };
 }

@@ -1,12 +1,7 @@
-import { joinTurns, type Message, opening, user } from "../conversation/messages";
-import { Failure } from "../failure";
+import { joinTurns } from "../conversation/messages";
 import type { Grade } from "./expect";
-import { lastObject } from "./last-object";
-import { splitReasoning } from "./reasoning";
-import { excerpt, fail, pass, quote } from "./verdict";
-
-/** Asks the judge model. A backend may be unable to enforce the schema. */
-export type Judge = (messages: Message[], schema: Record<string, unknown>) => Promise<string>;
+import { askJudge, type Judge, noVerdict, section } from "./judge";
+import { excerpt, fail, pass } from "./verdict";
 
 // The reason comes first, so that the verdict can follow from it.
 const verdictSchema = {
@@ -25,10 +20,6 @@ const answerFormat =
   'Does the reply meet the requirement? Answer with one JSON object and nothing else. Its key "reason" ' +
   'is one short sentence. Its key "pass" is true if the reply meets the requirement, and false if not.';
 
-/** Text from a user or a model cannot close its section. */
-const section = (name: string, text: string): string =>
-  `<${name}>\n${text.replace(/<(\/?(?:request|reply|requirement)>)/gi, "&lt;$1")}\n</${name}>`;
-
 /** The judge sees the user turns as one text and no earlier reply, so it cannot tell sharded from cleaned. */
 export async function checkRubric(
   rubric: string,
@@ -42,16 +33,12 @@ export async function checkRubric(
     section("requirement", rubric),
     answerFormat,
   ].join("\n\n");
-  const said = await judge([...opening(instructions), user(question)], verdictSchema);
+  const { said, verdict } = await askJudge(judge, instructions, question, verdictSchema);
 
-  const verdict = lastObject(splitReasoning(said).text) ?? {};
   const word = typeof verdict.pass === "string" ? verdict.pass.trim().toLowerCase() : verdict.pass;
   const reason = typeof verdict.reason === "string" ? ` ${excerpt(verdict.reason.trim())}` : "";
   if (word === true || word === "true" || word === "yes") return pass(reply, `The judge passed it.${reason}`);
   if (word === false || word === "false" || word === "no")
     return fail(reply, `The judge failed it.${reason}`);
-  throw new Failure(
-    `The judge of the rubric gave no verdict, so this reply has no grade. It said ${quote(said)} where ` +
-      'JSON with "pass": true or false was asked for. Choose a stronger helper model.',
-  );
+  throw noVerdict("rubric", said, '"pass": true or false');
 }

@@ -1,16 +1,24 @@
 // Turns records of the Lost-in-Conversation benchmark, and of the sets that follow it, into our own.
-import { z } from "zod";
-import { filledText } from "../grading/expect";
 import { isObject, type JsonObject } from "../grading/last-object";
+import { converters, MATH_PROMPT } from "./benchmark-records";
 import type { Finding } from "./problems";
-import { parseRecord } from "./validate";
+import type { Task } from "./task";
 
-const mathPrompt =
-  "You solve math word problems. Work the problem out in a few short steps, then end with " +
-  '"The answer is" and the final number.';
+export { documentsIn } from "./benchmark-records";
+
+export const benchmarkKinds = [
+  "math",
+  "code",
+  "database",
+  "actions",
+  "data2text",
+  "summary",
+  "translation",
+] as const;
+export type BenchmarkKind = (typeof benchmarkKinds)[number];
 
 /** A key that only records of that kind have, for the sets that leave `task` out. */
-const otherKinds = new Map([
+const otherKinds = new Map<BenchmarkKind, string>([
   ["code", "public_test_cases"],
   ["database", "reference_sql"],
   ["actions", "reference_answer"],
@@ -20,7 +28,7 @@ const otherKinds = new Map([
 ]);
 
 /** Undefined for a task of our own, which may use these words for keys of its own. */
-export function benchmarkKind(record: JsonObject): string | undefined {
+export function benchmarkKind(record: JsonObject): BenchmarkKind | undefined {
   const { task, shards } = record;
   const published = "task_id" in record || (Array.isArray(shards) && isObject(shards[0]));
   if (!published && ("expect" in record || !("question" in record && "answer" in record))) return undefined;
@@ -30,60 +38,21 @@ export function benchmarkKind(record: JsonObject): string | undefined {
   return task === "math" || "answer" in record ? "math" : undefined;
 }
 
-const shardSchema = z.preprocess(
-  (shard) => {
-    const text = isObject(shard) ? (shard.shard ?? shard.shard_text) : shard;
-    return typeof text === "string" ? { text, place: isObject(shard) ? shard.shard_id : undefined } : null;
-  },
-  z.object(
-    { text: z.string(), place: z.union([z.number(), z.string()]).transform(Number).catch(NaN) },
-    { error: 'must be a text, or an object with the text under "shard" or "shard_text".' },
-  ),
-);
+/** Math is known by its prompt: a tag would make it another task than the one in runs that have begun. */
+export const kindOf = ({ tags, system }: Pick<Task, "tags" | "system">): BenchmarkKind | undefined =>
+  benchmarkKinds.find((kind) => tags?.includes(kind)) ?? (system === MATH_PROMPT ? "math" : undefined);
 
-const goldNumber = /^-?\$?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?$/;
-
-const goldSchema = z.preprocess(
-  (answer) => {
-    const gold = typeof answer === "string" && answer.split("####").at(-1)?.trim();
-    return gold && goldNumber.test(gold) ? Number(gold.replace(/[$,]/g, "")) : answer;
-  },
-  z.number({ error: 'must end with the right number, as in "#### 42".' }),
-);
-
-const mathSchema = z.looseObject({
-  task: z.unknown().optional(),
-  task_id: z.union([z.string(), z.int()], { error: "must be a text in double quotes." }).nullish(),
-  question: filledText.nullish(),
-  answer: goldSchema,
-  shards: z.array(shardSchema),
-});
+/** The record's other keys, such as `raw_table`, would only swell every snapshot. */
+const ownKeys = ["id", "system", "full", "closing", "expect", "tools"];
 
 /** Our own keys, such as `system` or `closing`, win over what the record would give. */
-export function fromBenchmark(kind: string, record: JsonObject, findings: Finding[]): JsonObject | undefined {
-  if (kind !== "math") {
-    const message = `The benchmark's ${kind} records are not supported: only its math records are. Remove this one.`;
-    findings.push({ severity: "error", path: ["task"], message });
-    return undefined;
-  }
-  const math = parseRecord(mathSchema, record, findings);
-  if (!math) return undefined;
-  const { task_id: id, question, answer, shards, ...own } = math;
-  delete own.task;
-
-  const filled = shards.filter(({ text }, index) => {
-    if (text.trim()) return true;
-    const message = "This shard is blank, and is left out. Write it, or remove it.";
-    findings.push({ severity: "warning", path: ["shards", index], message });
-    return false;
-  });
-  if (filled.every(({ place }) => Number.isFinite(place))) filled.sort((a, b) => a.place - b.place);
-  return {
-    id,
-    system: mathPrompt,
-    shards: filled.map(({ text }) => text),
-    full: question,
-    expect: { number: answer },
-    ...own,
-  };
+export function fromBenchmark(
+  kind: BenchmarkKind,
+  record: JsonObject,
+  findings: Finding[],
+): JsonObject | undefined {
+  const task = converters[kind](record, findings);
+  if (!task || kind === "math") return task;
+  const own = Object.entries(record).filter(([key]) => ownKeys.includes(key));
+  return { ...task, ...Object.fromEntries(own), tags: [...new Set([kind, record.tags ?? []].flat())] };
 }
