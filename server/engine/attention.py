@@ -6,10 +6,11 @@ common prefix list the same slots. The slots belong to a cache, or else are the 
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from transformers import AttentionInterface
 
@@ -19,8 +20,6 @@ IMPLEMENTATION = "unlost"
 QUERIES_PER_SPAN = 256
 # Padding spans shorter than this to one height costs less than another call.
 SHORT_SPAN = 10
-# Under this many queries, a CPU's bfloat16 attention is up to four times slower than converting.
-FEW_QUERIES = 3
 
 # Takes a layer's new keys and values, and returns the tensors that slots index.
 Store = Callable[[int, Tensor, Tensor], tuple[Tensor, Tensor]]
@@ -51,10 +50,19 @@ class Batch:
         self.positions += range(start, len(slots))
 
 
+class Heads(NamedTuple):
+    queries: int
+    keys: int
+
+
+def _each_head(rows: NDArray[np.int64], heads: int, device: torch.device) -> Tensor:
+    return torch.from_numpy((rows[:, None] * heads + np.arange(heads)[:, None]).ravel()).to(device)
+
+
 class Group:
     """Spans of like size, padded to one rectangle and attended to in one call."""
 
-    def __init__(self, spans: list[Span], device: torch.device) -> None:
+    def __init__(self, spans: list[Span], heads: Heads, device: torch.device) -> None:
         self.size = len(spans)
         self.height = max(span.count for span in spans)
         self.width = max(len(span.slots) for span in spans)
@@ -66,19 +74,20 @@ class Group:
             ..., None
         ]
         steps = np.minimum(np.arange(self.height), counts - 1)
-        self.slots = torch.from_numpy(slots.ravel()).to(device)
-        self.rows = torch.from_numpy((starts + steps).ravel()).to(device)
+        # Both index a tensor's heads, so that one gather also puts the heads ahead of the tokens.
+        self.keys = _each_head(slots, heads.keys, device)
+        self.queries = _each_head(starts + steps, heads.queries, device)
+        self._fold = heads.queries // heads.keys
         self._positions = torch.from_numpy(lengths - counts + steps).to(device)
-        self._masks: dict[tuple[int | None, int], Tensor] = {}
+        self._masks: dict[int | None, Tensor] = {}
 
-    def mask(self, window: int | None, fold: int, dtype: torch.dtype) -> Tensor:
-        if (window, fold) not in self._masks:
-            distance = self._positions.repeat(1, fold)[:, None, :, None] - torch.arange(self.width).to(
-                self.rows
-            )
+    def mask(self, window: int | None, dtype: torch.dtype) -> Tensor:
+        if window not in self._masks:
+            positions = self._positions.repeat(1, self._fold)[:, None, :, None]
+            distance = positions - torch.arange(self.width).to(positions)
             hidden = distance < 0 if window is None else (distance < 0) | (distance >= window)
-            self._masks[window, fold] = torch.zeros_like(hidden, dtype=dtype).masked_fill_(hidden, -torch.inf)
-        return self._masks[window, fold]
+            self._masks[window] = torch.zeros_like(hidden, dtype=dtype).masked_fill_(hidden, -torch.inf)
+        return self._masks[window]
 
 
 class Layout:
@@ -86,15 +95,24 @@ class Layout:
 
     def __init__(self, batch: Batch, device: torch.device, keys_per_group: int, store: Store | None) -> None:
         self.store = store
-        self.groups: list[Group] = []
-        order = np.empty(len(batch.tokens), np.int64)
-        padded = 0
-        for spans in _like_sized(batch.spans, keys_per_group):
-            self.groups.append(Group(spans, device))
-            for span in spans:
-                order[span.row : span.row + span.count] = range(padded, padded + span.count)
-                padded += self.groups[-1].height
-        self.order = torch.from_numpy(order).to(device)
+        self._rows = len(batch.tokens)
+        self._device = device
+        self._spans = list(_like_sized(batch.spans, keys_per_group))
+        self._arrangements: dict[Heads, tuple[list[Group], Tensor]] = {}
+
+    def arranged(self, heads: Heads) -> tuple[list[Group], Tensor]:
+        """The groups, and the index that puts their outputs back in the batch's order."""
+        if heads not in self._arrangements:
+            groups = [Group(spans, heads, self._device) for spans in self._spans]
+            order = np.empty((self._rows, heads.queries), np.int64)
+            padded = 0
+            for group, spans in zip(groups, self._spans, strict=True):
+                for span in spans:
+                    places = np.arange(span.count)[:, None] + np.arange(heads.queries) * group.height
+                    order[span.row : span.row + span.count] = padded + places
+                    padded += group.height * heads.queries
+            self._arrangements[heads] = groups, torch.from_numpy(order.ravel()).to(self._device)
+        return self._arrangements[heads]
 
 
 def _like_sized(spans: list[Span], keys_per_group: int) -> Iterator[list[Span]]:
@@ -132,28 +150,34 @@ def attend(
     queries, keys, values = (states[0].transpose(0, 1) for states in (query, key, value))
     if layout.store:
         keys, values = layout.store(id(module), keys, values)
-    key_heads, depth = keys.shape[1:]
-    fold = queries.shape[1] // key_heads
-    scale = scaling or depth**-0.5
+    heads = Heads(queries.shape[1], keys.shape[1])
+    groups, order = layout.arranged(heads)
+    scale = scaling or keys.shape[2] ** -0.5
+    queries, keys, values = (states.flatten(0, 1) for states in (queries, keys, values))
+    # On a CPU, two bfloat16 products take half the time of the fused kernel. They round the scores,
+    # which a bias on the keys can make too large for that.
+    unbiased = getattr(getattr(module, "k_proj", None), "bias", True) is None
+    by_products = softcap is not None or (query.is_cpu and query.dtype == torch.bfloat16 and unbiased)
+    if by_products:
+        queries = queries * scale
 
     outputs = []
-    for group in layout.groups:
+    for group in groups:
         # Query heads that share a key head are folded into the query axis, so keys are never repeated.
-        q = queries.index_select(0, group.rows).view(group.size, group.height, key_heads, fold, depth)
-        q = q.permute(0, 2, 3, 1, 4).flatten(2, 3)
-        k = keys.index_select(0, group.slots).view(group.size, group.width, key_heads, -1).transpose(1, 2)
-        v = values.index_select(0, group.slots).view(group.size, group.width, key_heads, -1).transpose(1, 2)
-        if q.is_cpu and q.dtype == torch.bfloat16 and q.shape[2] < FEW_QUERIES:
-            q, k, v = q.float(), k.float(), v.float()
-        mask = group.mask(sliding_window, fold, q.dtype)
-        if softcap is None:
-            mixed = nn.functional.scaled_dot_product_attention(q, k, v, mask, scale=scale)
+        q, k, v = (
+            states.index_select(0, index).unflatten(0, (group.size, heads.keys, -1))
+            for states, index in ((queries, group.queries), (keys, group.keys), (values, group.keys))
+        )
+        mask = group.mask(sliding_window, q.dtype)
+        if by_products:
+            scores = q @ k.transpose(2, 3)
+            if softcap is not None:
+                scores = torch.tanh(scores / softcap) * softcap
+            mixed = (scores + mask).softmax(-1) @ v
         else:
-            scores = torch.tanh(q @ k.transpose(2, 3) * scale / softcap) * softcap
-            mixed = (scores + mask).softmax(-1, dtype=torch.float32).to(v.dtype) @ v
-        mixed = mixed.to(query.dtype).unflatten(2, (fold, group.height)).permute(0, 3, 1, 2, 4)
-        outputs.append(mixed.reshape(group.size * group.height, key_heads * fold, -1))
-    return torch.cat(outputs).index_select(0, layout.order)[None], None
+            mixed = nn.functional.scaled_dot_product_attention(q, k, v, mask, scale=scale)
+        outputs.append(mixed.flatten(0, 2))
+    return torch.cat(outputs).index_select(0, order).unflatten(0, (1, -1, heads.queries)), None
 
 
 AttentionInterface.register(IMPLEMENTATION, attend)
