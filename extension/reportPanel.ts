@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { FromReport, LiveTurn, Report, ToReport } from "../server/protocol";
+import type { Experiment, FromReport, LiveTurn, Report, ToReport } from "../server/protocol";
 import { asFailure } from "./failures";
 import { Panel } from "./panel";
 import type { Remedies } from "./remedies";
@@ -16,6 +16,9 @@ export interface ReportServices {
   runner: Runner;
   remedies: Remedies;
 }
+
+const onlyTask = (experiment?: Experiment): string | undefined =>
+  typeof experiment?.only === "string" ? experiment.only : undefined;
 
 /** Keeps one tab in step with one run's folder. */
 export class ReportPanel {
@@ -95,7 +98,7 @@ export class ReportPanel {
     const experiment = this.attempt?.experiment;
     if (this.report || !experiment)
       return vscode.commands.executeCommand("unlost.resume", { folder: this.folder });
-    const target: Target = { file: vscode.Uri.file(experiment.tasks), task: experiment.only };
+    const target: Target = { file: vscode.Uri.file(experiment.tasks), task: onlyTask(experiment) };
     this.panel.tab.dispose();
     return vscode.commands.executeCommand("unlost.run", target);
   }
@@ -131,7 +134,7 @@ export class ReportPanel {
     const source = report?.manifest.source ?? attempt?.source ?? basename(folder);
     const model = report?.manifest.settings.model ?? attempt?.models.model ?? "";
     const only =
-      attempt?.experiment?.only ?? (report?.manifest.taskCount === 1 ? report.tasks[0]?.name : undefined);
+      onlyTask(attempt?.experiment) ?? (report?.manifest.taskCount === 1 ? report.tasks[0]?.name : undefined);
     this.panel.retitle(`Report: ${only ?? shortSource(source)}`);
     this.panel.post({ type: "run", run: { folder, source, model, only, report } });
   }

@@ -10,12 +10,15 @@ import { isSet, remember, runSettings, setting } from "./settings";
 import { savedWorkspaceOf, type Target } from "./target";
 import type { Worker } from "./worker";
 
-const views: Record<ViewName, string> = {
+export const views: Record<ViewName, string> = {
   full: "The whole task in one message",
   concat: "The turns as a list in one message",
   shuffled: "That list in another order",
   sharded: "Contaminated: turn by turn, with the model's own replies",
   cleaned: "The same user turns, without the model's replies",
+  recap: "A remedy: one more turn that repeats them all",
+  snowball: "A remedy: each turn repeats the earlier ones",
+  consolidated: "A remedy: a fresh chat on a prompt that the model wrote from the turns",
 };
 
 export async function setUpRun(
@@ -65,7 +68,7 @@ function review(
   );
 }
 
-async function askSamples(): Promise<void> {
+export async function askSamples(): Promise<void> {
   const samples = await askInteger({
     title: "Samples",
     prompt: "How many times each task is played in each view.",

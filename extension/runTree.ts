@@ -14,7 +14,10 @@ type Readable = Exclude<RunListing, { unreadable: string }>;
 export class RunTree implements vscode.TreeDataProvider<RunListing>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
-  private readonly view = vscode.window.createTreeView("unlost.runs", { treeDataProvider: this });
+  private readonly view = vscode.window.createTreeView("unlost.runs", {
+    treeDataProvider: this,
+    canSelectMany: true,
+  });
   private runs: RunListing[] = [];
   private poll: NodeJS.Timeout | undefined;
   readonly refresh = throttled(1000, () => this.load());
@@ -63,7 +66,7 @@ export class RunTree implements vscode.TreeDataProvider<RunListing>, vscode.Disp
   }
 
   private readableItem(run: Readable): vscode.TreeItem {
-    const { source, settings, created, taskCount } = run.manifest;
+    const { source, settings, created, taskCount, promptName } = run.manifest;
     const attempt = this.runner.working(run.folder);
     const state = attempt ? "running" : stateOf(run);
     const item = new vscode.TreeItem(shortSource(source));
@@ -73,6 +76,7 @@ export class RunTree implements vscode.TreeDataProvider<RunListing>, vscode.Disp
       ...(attempt ? [attempt.brief] : headline(run)),
       plural(taskCount, "task"),
       shortModel(settings.model),
+      ...(promptName ? [promptName] : []),
     ].join(" · ");
     item.tooltip = [run.verdict, settings.model, new Date(created).toLocaleString()].join("\n");
     return item;

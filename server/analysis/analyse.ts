@@ -3,7 +3,7 @@ import type { ViewName } from "../conversation/views";
 import type { Settings } from "../runs/format";
 import type { Task } from "../tasks/task";
 import { meanScore, pairedEffect } from "./intervals";
-import type { Outcome } from "./outcome";
+import { meanCost, type Outcome } from "./outcome";
 import { leadsOverSharded, pair, type PairedTask, pointsIn } from "./pairing";
 import type { Analysis, Breakdown, Summary, ViewSummary } from "./types";
 import { notesOn, verdictOn } from "./wording";
@@ -36,6 +36,8 @@ function summariseView(view: ViewName, tasks: PairedTask[], samples: number): Vi
     cut: counted.filter(({ cut }) => cut).length,
     unanswered: counted.filter(({ unanswered }) => unanswered).length,
     ...(samples > 1 ? reliability(view, tasks) : { aptitude: null, unreliability: null }),
+    cost: meanCost(counted.map(({ cost }) => cost)),
+    answerCost: meanCost(counted.map(({ answerCost }) => answerCost)),
   };
 }
 

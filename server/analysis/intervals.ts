@@ -13,19 +13,25 @@ const DIFFERENCES: Range = [-100, 100];
 export const MEANINGFUL = 5;
 
 /** Coverage is checked from this many tasks up. */
-const FEWEST_TASKS = 10;
+export const FEWEST_TASKS = 10;
 
 /**
  * A t interval with one pseudo-task at each end of the range. They keep it honest when the tasks are few
  * or all agree, where a plain one shrinks to a point. `spread` is the tasks' variance about `average`.
  */
-function interval(tasks: number, average: number, spread: number, [lowest, highest]: Range): Interval {
+function interval(
+  tasks: number,
+  average: number,
+  spread: number,
+  [lowest, highest]: Range,
+  confidence = 0.95,
+): Interval {
   const n = tasks + 2;
   const centre = (tasks * average + lowest + highest) / n;
   const squares =
     tasks * (spread + (average - centre) ** 2) + (lowest - centre) ** 2 + (highest - centre) ** 2;
   // The pseudo-tasks are no evidence: dividing by n here would let coverage dip to 93%.
-  const margin = tQuantile(0.975, n - 1) * Math.sqrt(squares / (n - 1) / tasks);
+  const margin = tQuantile((1 + confidence) / 2, n - 1) * Math.sqrt(squares / (n - 1) / tasks);
   return { low: Math.max(lowest, centre - margin), high: Math.min(highest, centre + margin) };
 }
 
@@ -36,9 +42,12 @@ export function meanScore(scores: number[]): Interval & { score: number } {
 }
 
 /** From each task's difference between two conditions, in points. Needs one task at least. */
-export function pairedEffect(differences: number[], range = DIFFERENCES): Effect {
+export function pairedEffect(differences: number[], range = DIFFERENCES, confidence?: number): Effect {
   const difference = mean(differences);
-  return { difference, ...interval(differences.length, difference, variance(differences), range) };
+  return {
+    difference,
+    ...interval(differences.length, difference, variance(differences), range, confidence),
+  };
 }
 
 export type Finding = "positive" | "negative" | "negligible" | "undecided";

@@ -7,6 +7,15 @@ export interface Effect {
   high: number;
 }
 
+/** Of the model under test. A judge or a simulated user is no part of it. */
+export interface Cost {
+  calls: number;
+  promptTokens: number;
+  replyTokens: number;
+  /** 0 in a run that recorded no times. */
+  seconds: number;
+}
+
 /** The figures are null while no conversation counts. */
 export interface ViewSummary {
   score: number | null;
@@ -19,6 +28,10 @@ export interface ViewSummary {
   /** Null with one sample, as is unreliability. */
   aptitude: number | null;
   unreliability: number | null;
+  /** The mean of a whole conversation. */
+  cost: Cost | null;
+  /** The mean from the user's last turn to the answer, which is what a remedy makes dearer. */
+  answerCost: Cost | null;
 }
 
 export interface Summary {

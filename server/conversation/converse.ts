@@ -10,16 +10,20 @@ export interface Exchange<R extends Reply> {
   reply: R;
 }
 
-/** Yields each exchange as it ends, so that a failure keeps those before it. Turns count from 0. */
+/**
+ * Yields each exchange as it ends, so that a failure keeps those before it. `start` is a system prompt, or
+ * the chat so far. Turns count from 0, and each is asked for only after the exchange before it.
+ */
 export async function* converse<R extends Reply>(
-  system: string | undefined,
-  turns: string[],
+  start: string | undefined | Message[],
+  turns: Iterable<string> | AsyncIterable<string>,
   respond: (context: Message[], turn: number) => Promise<R>,
 ): AsyncGenerator<Exchange<R>> {
-  let history = opening(system);
-  for (const [turn, text] of turns.entries()) {
+  let history = Array.isArray(start) ? start : opening(start);
+  let turn = 0;
+  for await (const text of turns) {
     const context = [...history, user(text)];
-    const written = await respond(context, turn);
+    const written = await respond(context, turn++);
     const spoken = splitReasoning(written.text);
     const reply = { ...written, text: spoken.text, reasoning: written.reasoning ?? spoken.reasoning };
     history = [...context, assistant(reply.text)];

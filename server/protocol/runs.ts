@@ -24,11 +24,16 @@ export interface Execution {
 export interface Experiment {
   /** The task file's path. */
   tasks: string;
-  /** Runs only the task with this id. */
-  only?: string;
-  /** Runs only the first so many tasks. */
+  /** Runs only the tasks with these ids. */
+  only?: string | string[];
+  /** Runs only the tasks that have one of these tags. */
+  tags?: string[];
+  /** Runs each task once for each number of turns. */
+  gradual?: boolean;
+  /** Runs only the first so many tasks; with `tags`, so many of each tag. */
   limit?: number;
   settings: SettingsInput;
+  promptName?: string;
 }
 
 export interface Plan {

@@ -1,12 +1,20 @@
 // Plays the conversations that a run's folder lacks, and appends each as it ends.
 import { EventEmitter, once, setMaxListeners } from "node:events";
-import { Failure } from "../failure";
+import pLimit from "p-limit";
+import type { Backend } from "../backends/backend";
 import { appendLines } from "../jsonl";
 import type { Execution, LiveText, RunEnding, RunProgress } from "../protocol";
 import type { RunFolder } from "./folder";
 import { Meter } from "./meter";
 import { callsOf, type IsDone, plan, type Script, scripts } from "./plan";
-import { play, type Players } from "./play";
+import { play } from "./play";
+import { judgeWith, type Players } from "./players";
+import type { Call, Stage } from "./take";
+
+/** A grade this quick keeps its conversation's place, so that the server's cache of that chat stays warm. */
+const QUICK_GRADE_MS = 2;
+/** Replies that wait for a grade are not on disk yet, so their number has a limit. */
+const MOST_UNGRADED = 1000;
 
 export interface RunHooks {
   signal: AbortSignal;
@@ -17,12 +25,10 @@ export interface RunHooks {
 export async function execute(
   folder: RunFolder,
   players: Players,
-  {
-    concurrency = players.model.concurrency,
-    tokenBudget = Infinity,
-  }: Pick<Execution, "concurrency" | "tokenBudget">,
+  pace: Pick<Execution, "concurrency" | "tokenBudget">,
   hooks: RunHooks,
 ): Promise<RunEnding> {
+  const { concurrency = players.model.concurrency, tokenBudget = Infinity } = pace;
   await folder.prepareToAppend();
   const { settings } = folder.manifest;
   const isDone: IsDone = (result) => folder.has(result);
@@ -37,31 +43,54 @@ export async function execute(
   setMaxListeners(0, signal);
   const onText = folder.tasks.length === 1 ? hooks.onText : undefined;
 
-  const record = async (script: Script): Promise<void> => {
-    let callsLeft = callsOf(script);
-    const { results, fault } = await play(script, settings, players, {
-      signal,
-      onText,
-      onReply: ({ replyTokens }) => {
-        callsLeft--;
-        meter.count(1, replyTokens);
-      },
-    });
-    appendLines(folder.resultsPath, results);
-    meter.count(callsLeft, 0);
-    if (fault instanceof Failure && fault.fatal) throw fault;
-  };
+  const model = limited(players.model, concurrency, signal);
+  const helper =
+    players.helper === players.model
+      ? model
+      : limited(players.helper, pace.concurrency ?? players.helper.concurrency, signal);
 
   // Conversations under way are counted at their worst, so the budget is passed by at most one of them.
-  const underWay = { conversations: 0, tokens: 0 };
-  const endings = new EventEmitter();
-  const isFull = () => underWay.conversations >= concurrency || meter.tokens + underWay.tokens >= tokenBudget;
+  const underWay = { conversations: 0, grading: 0, tokens: 0 };
+  const changes = new EventEmitter();
+
+  const aside: Stage["aside"] = async (grading) => {
+    let steppedAside = 0;
+    const timer = setTimeout(() => {
+      underWay.grading += steppedAside = 1;
+      changes.emit("room");
+    }, QUICK_GRADE_MS);
+    await grading().finally(() => {
+      clearTimeout(timer);
+      underWay.grading -= steppedAside;
+    });
+  };
+
+  const record = async (script: Script): Promise<void> => {
+    let callsLeft = callsOf(script, settings);
+    const counted =
+      (call: Call): Call =>
+      async (request, onPiece) => {
+        const reply = await call(request, onPiece);
+        meter.count(callsLeft-- > 0 ? 1 : 0, reply.replyTokens);
+        return reply;
+      };
+    const calls = { model: counted(model), helper: counted(helper) };
+    const judge = judgeWith({ generate: (request) => calls.helper(request) }, signal);
+    const earlier = script.done ? await folder.result({ ...script, task: script.task.id }) : undefined;
+    for await (const results of play(script, { settings, ...calls, judge, aside, signal, onText }, earlier))
+      appendLines(folder.resultsPath, results);
+    meter.count(Math.max(0, callsLeft), 0);
+  };
+
+  const isFull = () =>
+    underWay.conversations - Math.min(underWay.grading, MOST_UNGRADED) >= concurrency ||
+    meter.tokens + underWay.tokens >= tokenBudget;
   let ending: RunEnding = "finished";
   for (const script of scripts(folder.tasks, settings, isDone)) {
-    while (underWay.conversations > 0 && isFull()) await once(endings, "end");
+    while (underWay.conversations > 0 && isFull()) await once(changes, "room");
     if (meter.tokens >= tokenBudget) ending = "budget";
     if (signal.aborted || ending === "budget") break;
-    const worst = callsOf(script) * settings.maxTokens;
+    const worst = callsOf(script, settings) * settings.maxTokens;
     underWay.conversations++;
     underWay.tokens += worst;
     void record(script)
@@ -69,10 +98,21 @@ export async function execute(
       .finally(() => {
         underWay.conversations--;
         underWay.tokens -= worst;
-        endings.emit("end");
+        changes.emit("room");
       });
   }
-  while (underWay.conversations > 0) await once(endings, "end");
+  while (underWay.conversations > 0) await once(changes, "room");
   halt.signal.throwIfAborted();
   return hooks.signal.aborted ? "cancelled" : ending;
+}
+
+/** A conversation that comes back from grading waits its turn here, and that wait is not timed. */
+function limited(backend: Backend, concurrency: number, signal: AbortSignal): Call {
+  const limit = pLimit(concurrency);
+  return (request, onText) =>
+    limit(async () => {
+      const started = performance.now();
+      const reply = await backend.generate(request, { signal, onText });
+      return { ...reply, seconds: Math.round(performance.now() - started) / 1000 };
+    });
 }

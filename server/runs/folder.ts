@@ -4,19 +4,27 @@ import { appendFile, open, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import { analyse } from "../analysis/analyse";
 import { type Outcome, outcomeOf } from "../analysis/outcome";
+import { pair, type PairedTask } from "../analysis/pairing";
 import { isClaimed } from "../claim";
 import { Failure } from "../failure";
 import { asLines, Follower, type Line, readLines, readVersioned, replaceFile } from "../jsonl";
 import type { Report, TaskConversations } from "../protocol";
 import { type Task, taskSchema } from "../tasks/task";
-import { type Manifest, manifestSchema, type Result, resultSchema, RUN_FORMAT } from "./format";
+import {
+  type Key,
+  type Manifest,
+  manifestSchema,
+  type Result,
+  resultSchema,
+  RUN_FORMAT,
+  systemOf,
+} from "./format";
 
 export const RUN_FILE = "run.json";
 const SNAPSHOT = "snapshot.jsonl";
 const RESULTS = "results.jsonl";
 
-const keyOf = ({ task, view, sample }: Pick<Result, "task" | "view" | "sample">) =>
-  `${view} ${sample} ${task}`;
+const keyOf = ({ task, view, sample }: Key) => `${view} ${sample} ${task}`;
 
 export class RunFolder {
   readonly resultsPath: string;
@@ -52,7 +60,7 @@ export class RunFolder {
     return new RunFolder(path, manifest, tasks);
   }
 
-  has(result: Pick<Result, "task" | "view" | "sample">): boolean {
+  has(result: Key): boolean {
     return this.lines.has(keyOf(result));
   }
 
@@ -68,11 +76,30 @@ export class RunFolder {
     await this.refresh();
   }
 
+  async outcomes(): Promise<Outcome[]> {
+    await this.refresh();
+    return [...this.lines.values()].map(({ record }) => record);
+  }
+
+  async paired(): Promise<PairedTask[]> {
+    return pair(this.tasks, this.manifest.settings.views, await this.outcomes());
+  }
+
+  async result(key: Key): Promise<Result | undefined> {
+    const line = this.lines.get(keyOf(key));
+    return line && (await this.resultsAt([line]))[0];
+  }
+
+  /** Each conversation once. */
+  async *results(): AsyncGenerator<Result> {
+    await this.refresh();
+    yield* this.read([...this.lines.values()]);
+  }
+
   async report(): Promise<Report> {
     const running = await isClaimed(this.path);
-    await this.refresh();
     const { settings, model } = this.manifest;
-    const outcomes = [...this.lines.values()].map(({ record }) => record);
+    const outcomes = await this.outcomes();
     const total = this.tasks.length * settings.views.length * settings.samples;
     const analysis = analyse(this.tasks, settings, outcomes);
     if (model.remoteHost)
@@ -92,18 +119,23 @@ export class RunFolder {
     const task = this.tasks.find((candidate) => candidate.id === id);
     if (!task) throw new Failure(`${this.path} has no task "${id}".`);
     await this.refresh();
-    const results = [];
-    for await (const bytes of this.bytesOf(
-      [...this.lines.values()].filter(({ record }) => record.task === id),
-    )) {
-      results.push(resultSchema.parse(JSON.parse(bytes.toString().trim())));
-    }
     return {
       task: id,
-      system: this.manifest.settings.system ?? task.system,
+      system: systemOf(task, this.manifest.settings),
       expect: task.expect && JSON.stringify(task.expect),
-      results,
+      results: await this.resultsAt([...this.lines.values()].filter(({ record }) => record.task === id)),
     };
+  }
+
+  private async resultsAt(lines: Line<Outcome>[]): Promise<Result[]> {
+    const results = [];
+    for await (const result of this.read(lines)) results.push(result);
+    return results;
+  }
+
+  private async *read(lines: Line<Outcome>[]): AsyncGenerator<Result> {
+    for await (const bytes of this.bytesOf(lines))
+      yield resultSchema.parse(JSON.parse(bytes.toString().trim()));
   }
 
   private refresh(): Promise<void> {

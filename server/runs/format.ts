@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { viewNames } from "../conversation/views";
 import { gradeSchema } from "../grading/expect";
+import type { Task } from "../tasks/task";
 
 export const RUN_FORMAT = 1;
 export const DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct";
@@ -9,9 +10,9 @@ export const DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct";
 export const settingsSchema = z.object({
   model: z.string().default(DEFAULT_MODEL),
   adapter: z.string().optional(),
-  /** Judges `rubric` checks, in place of the model under test. */
+  /** Judges replies, and plays the user under the lic protocol, in place of the model under test. */
   helperModel: z.string().optional(),
-  protocol: z.literal("final", 'Only "final" is supported').default("final"),
+  protocol: z.enum(["final", "lic"], 'Write "final" or "lic"').default("final"),
   views: z
     .array(z.enum(viewNames))
     .min(1)
@@ -27,9 +28,14 @@ export const settingsSchema = z.object({
   context: z.int().min(1).optional(),
   /** Replaces every task's system prompt. */
   system: z.string().optional(),
+  /** Follows every task's system prompt. */
+  addedSystem: z.string().optional(),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 export type SettingsInput = z.input<typeof settingsSchema>;
+
+export const systemOf = (task: Task, { system, addedSystem }: Settings): string | undefined =>
+  [system ?? task.system, addedSystem].filter(Boolean).join("\n\n") || undefined;
 
 const modelInfoSchema = z.object({
   digest: z.string().nullable(),
@@ -46,11 +52,24 @@ export const manifestSchema = z.object({
   /** The task file's name, without its folder. */
   source: z.string(),
   taskCount: z.int(),
+  /** Tells apart runs that differ only in their system prompt. */
+  promptName: z.string().optional(),
   settings: settingsSchema,
   model: modelInfoSchema,
   helper: modelInfoSchema.optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
+
+export const replyKinds = [
+  "answer_attempt",
+  "clarification",
+  "interrogation",
+  "discussion",
+  "hedge",
+  "refuse",
+  "missing",
+] as const;
+export type ReplyKind = (typeof replyKinds)[number];
 
 const turnSchema = z.object({
   user: z.string(),
@@ -59,20 +78,38 @@ const turnSchema = z.object({
   cut: z.boolean(),
   promptTokens: z.number(),
   replyTokens: z.number(),
-  /** Absent when the task has no check. */
+  /** From the request to the reply's end, so it includes any wait at a busy server. */
+  seconds: z.number().optional(),
+  /** Absent when the task has no check, and under the lic protocol for a reply that is no attempt. */
   grade: gradeSchema.optional(),
+  /** The reply began a fresh chat: it saw none of the turns before it. */
+  fresh: z.literal(true).optional(),
+  /** Under the lic protocol: what the helper took the reply for. */
+  kind: z.enum(replyKinds).optional(),
+  /** Under the lic protocol: the part of the reply that the helper named as its answer. */
+  span: z.string().optional(),
+  /** Under the lic protocol: the shard that this user turn revealed, from 0. */
+  shard: z.int().optional(),
+  /** The share of this user turn's facts that the last reply holds. */
+  used: z.number().optional(),
 });
 export type Turn = z.infer<typeof turnSchema>;
 
-/** One line of `results.jsonl`. Its score is the last turn's grade, unless it has an error. */
+/** One line of `results.jsonl`. Its score is the last grade among its turns, unless it has an error. */
 export const resultSchema = z.object({
   task: z.string(),
   view: z.enum(viewNames),
   /** From 0. */
   sample: z.int(),
   turns: z.array(turnSchema),
+  /** Calls to the model that are no part of the chat: those that wrote a consolidated prompt. */
+  hidden: z.array(turnSchema).optional(),
   error: z.string().optional(),
   /** The view that sends the very same turns, and whose conversation this repeats. */
   sameAs: z.enum(viewNames).optional(),
 });
 export type Result = z.infer<typeof resultSchema>;
+export type Key = Pick<Result, "task" | "view" | "sample">;
+
+/** The turn whose grade is the conversation's score. */
+export const decidingTurn = (turns: Turn[]): Turn | undefined => turns.findLast(({ grade }) => grade);

@@ -3,47 +3,85 @@ import { userTurns, type ViewName } from "../conversation/views";
 import type { Plan } from "../protocol";
 import { deriveSeed } from "../random";
 import type { Task } from "../tasks/task";
-import type { Result, Settings } from "./format";
+import type { Key, Settings } from "./format";
+import { hasSimulatedUser, judgeCalls, readsAnswers } from "./marking";
 
-/** One conversation to play. Views that send the very same turns share it. */
+/** One conversation to play, and those that are built on it. */
 export interface Script {
   task: Task;
   sample: number;
-  views: [ViewName, ...ViewName[]];
+  view: ViewName;
   turns: string[];
+  /** Views that send the very same turns share it. None, where it is needed only by its followers. */
+  recorded: ViewName[];
+  followers: ViewName[];
+  /** An earlier attempt has played it. */
+  done: boolean;
 }
 
-export type IsDone = (result: Pick<Result, "task" | "view" | "sample">) => boolean;
+export type IsDone = (result: Key) => boolean;
 
-/** The longest conversation of a sample starts first, and `full` comes last because it may borrow. */
-const PLAY_ORDER: ViewName[] = ["sharded", "cleaned", "concat", "shuffled", "full"];
+/** The longest conversation of a sample starts first, and those that may borrow come last. */
+const PLAY_ORDER: ViewName[] = [
+  "sharded",
+  "recap",
+  "snowball",
+  "consolidated",
+  "cleaned",
+  "concat",
+  "shuffled",
+  "full",
+];
 
 /** A task's samples are neighbours, since they share their prompts' cache. */
 export function* scripts(tasks: Task[], settings: Settings, isDone: IsDone = () => false): Generator<Script> {
   const views = PLAY_ORDER.filter((view) => settings.views.includes(view));
   for (const task of tasks) {
     for (let sample = 0; sample < settings.samples; sample++) {
-      const byTurns = new Map<string, Script>();
-      for (const view of views) {
-        if (isDone({ task: task.id, view, sample })) continue;
-        const turns = userTurns(view, task, deriveSeed(settings.seed, task.id, sample));
-        const key = JSON.stringify(turns);
-        const same = byTurns.get(key);
-        if (same) same.views.push(view);
-        else byTurns.set(key, { task, sample, views: [view], turns });
-      }
-      yield* byTurns.values();
+      const missing = views.filter((view) => !isDone({ task: task.id, view, sample }));
+      if (missing.length > 0) yield* scriptsOfSample(task, sample, settings, missing);
     }
   }
 }
 
-export const callsOf = ({ task, turns }: Script): number => turns.length + (task.expect?.rubric ? 1 : 0);
+function scriptsOfSample(task: Task, sample: number, settings: Settings, missing: ViewName[]): Script[] {
+  const simulated = hasSimulatedUser(task, settings);
+  const followers: ViewName[] = simulated ? ["recap", "cleaned", "consolidated"] : ["recap"];
+  const seed = deriveSeed(settings.seed, task.id, sample);
+  const byTurns = new Map<string, Script>();
+  for (const wanted of missing) {
+    const view = followers.includes(wanted) ? "sharded" : wanted;
+    const turns = userTurns(view, task, seed);
+    const isUnique = view === "consolidated" || (simulated && isChat(view));
+    const done = settings.views.includes(view) && !missing.includes(view);
+    const key = isUnique || done ? view : JSON.stringify(turns);
+    const script = byTurns.get(key) ?? { task, sample, view, turns, recorded: [], followers: [], done };
+    (view === wanted ? script.recorded : script.followers).push(wanted);
+    byTurns.set(key, script);
+  }
+  return [...byTurns.values()];
+}
+
+export const isChat = (view: ViewName): boolean => view === "sharded" || view === "snowball";
+
+/** Under the lic protocol this is a guess: a chat may stop early, and its user may take extra turns. */
+export function callsOf({ task, view, turns, followers, done }: Script, settings: Settings): number {
+  const simulated = hasSimulatedUser(task, settings);
+  const grading = judgeCalls(task) + Number(readsAnswers(task, settings));
+  const callsIn = (played: ViewName): number => {
+    if (played === "recap") return 1 + grading;
+    if (isChat(played)) return simulated ? turns.length * (3 + judgeCalls(task)) - 1 : turns.length + grading;
+    const tries = followers.includes(played) ? turns.length : 1;
+    return tries * ((played === "consolidated" ? 2 : 1) + grading);
+  };
+  return followers.reduce((sum, follower) => sum + callsIn(follower), done ? 0 : callsIn(view));
+}
 
 export function plan(tasks: Task[], settings: Settings, isDone?: IsDone): Plan {
   const counts = { tasks: tasks.length, conversations: 0, calls: 0 };
   for (const script of scripts(tasks, settings, isDone)) {
-    counts.conversations += script.views.length;
-    counts.calls += callsOf(script);
+    counts.conversations += script.recorded.length + script.followers.length;
+    counts.calls += callsOf(script, settings);
   }
   return counts;
 }

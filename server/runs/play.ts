@@ -1,86 +1,83 @@
-// Plays one conversation and grades it.
-import type { Backend, Reply, Sampling } from "../backends/backend";
-import { converse } from "../conversation/converse";
-import { userTurns } from "../conversation/views";
-import { messageOf } from "../failure";
-import { grade, type Judge } from "../grading/grade";
-import { splitReasoning } from "../grading/reasoning";
-import type { LiveText } from "../protocol";
-import { deriveSeed } from "../random";
-import type { Task } from "../tasks/task";
-import type { Result, Settings, Turn } from "./format";
-import type { Script } from "./plan";
+// Plays one script: a conversation, and those that are built on it.
+import { joinTurns } from "../conversation/messages";
+import { consolidationRequest, recapTurn } from "../conversation/remedies";
+import { type ViewName, withClosing, withoutClosing } from "../conversation/views";
+import { Failure, messageOf } from "../failure";
+import type { Result, Turn } from "./format";
+import { playWithUser, tryAnswer } from "./lic/chat";
+import { hasSimulatedUser, isAttempt, isSolved, markLast } from "./marking";
+import { isChat, type Script } from "./plan";
+import { type Stage, Take } from "./take";
 
-const JUDGING: Sampling = { temperature: 0, topK: 0, topP: 1, maxTokens: 400, think: false };
-
-export interface Players {
-  model: Backend;
-  helper: Backend;
-}
-
-interface Hooks {
-  signal: AbortSignal;
-  onReply: (reply: Reply) => void;
-  onText?: (text: LiveText) => void;
-}
-
-/** A fault becomes the results' `error`, and is also returned so that the caller can decide to stop. */
-export async function play(
-  script: Script,
-  settings: Settings,
-  { model, helper }: Players,
-  { signal, onReply, onText }: Hooks,
-): Promise<{ results: Result[]; fault?: unknown }> {
-  const { task, sample, views } = script;
-  const { temperature, topK, topP, maxTokens, think } = settings;
-  const turns: Turn[] = [];
-  const results = (error?: string): Result[] =>
-    views.map((view, index) => ({
-      task: task.id,
-      view,
-      sample,
-      turns,
-      error,
-      sameAs: index ? views[0] : undefined,
-    }));
-
-  const exchanges = converse(settings.system ?? task.system, script.turns, (messages, turn) => {
-    // Counted from the end, so that the graded reply has the same seed in every view.
-    const seed = deriveSeed(settings.seed, task.id, sample, script.turns.length - turn);
-    const place = { task: task.id, sample, turn, user: script.turns[turn] ?? "" };
-    return model.generate(
-      { messages, seed, tools: task.tools, sampling: { temperature, topK, topP, maxTokens, think } },
-      { signal, onText: onText && ((piece) => views.forEach((view) => onText({ ...place, view, piece }))) },
+/**
+ * Yields the results of each conversation as it ends. A fault becomes their `error`, and is thrown
+ * afterwards if it would hit every request. `earlier` is the script's conversation, if that is done.
+ */
+export async function* play(script: Script, stage: Stage, earlier?: Result): AsyncGenerator<Result[]> {
+  const { task, sample, view, recorded, followers } = script;
+  let fatal: Failure | undefined;
+  const attempt = async (played: ViewName, work: (take: Take) => Promise<void>): Promise<Result> => {
+    const take = new Take(stage, script, played);
+    const error = await work(take).then(
+      () => undefined,
+      (fault: unknown) => {
+        stage.signal.throwIfAborted();
+        if (fault instanceof Failure && fault.fatal) fatal = fault;
+        return messageOf(fault);
+      },
     );
-  });
-  const judge: Judge = async (messages, schema) => {
-    const reply = await helper.generate({ messages, schema, sampling: JUDGING, seed: 0 }, { signal });
-    onReply(reply);
-    return splitReasoning(reply.text).text;
+    const hidden = take.hidden.length > 0 ? take.hidden : undefined;
+    return { task: task.id, view: played, sample, turns: take.turns, hidden, error };
   };
 
-  try {
-    for await (const { user, reply } of exchanges) {
-      const { text, reasoning, cut, promptTokens, replyTokens } = reply;
-      turns.push({ user, reply: text, reasoning, cut, promptTokens, replyTokens });
-      onReply(reply);
-    }
-    await gradeTurns(task, turns, judge);
-    return { results: results() };
-  } catch (fault) {
-    signal.throwIfAborted();
-    return { results: results(messageOf(fault)), fault };
+  const lead = earlier ?? (await attempt(view, (take) => playAlone(take, script.turns)));
+  yield recorded.map((same, index) => ({ ...lead, view: same, sameAs: index ? recorded[0] : undefined }));
+  for (const follower of followers) {
+    if (lead.error !== undefined) yield [{ ...lead, view: follower, turns: [], sameAs: undefined }];
+    else yield [await attempt(follower, (take) => follow(take, lead.turns))];
+  }
+  if (fatal) throw fatal;
+}
+
+const isSimulated = ({ task, stage }: Take): boolean => hasSimulatedUser(task, stage.settings);
+
+function playAlone(take: Take, texts: string[]): Promise<void> {
+  if (take.view === "consolidated") return restartAt(take, texts, [texts.length - 1]);
+  return isSimulated(take) && isChat(take.view) ? playWithUser(take) : answer(take, take.chat(texts));
+}
+
+async function follow(take: Take, sharded: Turn[]): Promise<void> {
+  const { task } = take;
+  const texts = sharded.map(({ user }) => user);
+  if (take.view !== "recap") {
+    const attempts = sharded.flatMap((turn, position) => (isAttempt(turn) ? [position] : []));
+    return restartAt(take, texts, attempts.length > 0 ? attempts : [texts.length - 1]);
+  }
+  take.adopt(sharded);
+  if (isSimulated(take) && isSolved(sharded)) return;
+  const recap = recapTurn(texts.map((text) => withoutClosing(text, task)));
+  await answer(take, take.chat([withClosing(recap, task)]));
+}
+
+/** A new chat at each of these turns, on the user turns up to it, until one is right. */
+async function restartAt(take: Take, texts: string[], positions: number[]): Promise<void> {
+  for (const position of positions) {
+    const told = texts.slice(0, position + 1);
+    const prompt = take.view === "consolidated" ? await consolidate(take, told) : joinTurns(told);
+    await answer(take, take.restart(prompt, position));
+    if (isSolved(take.turns)) return;
   }
 }
 
-/** Earlier replies are graded only to show the way, so they cost no judge and cannot fail the conversation. */
-async function gradeTurns(task: Task, turns: Turn[], judge: Judge): Promise<void> {
-  const { expect } = task;
-  if (!expect) return;
-  // The same in every view, so that a judge cannot favour one.
-  const context = { turns: userTurns("cleaned", task, 0), judge };
-  for (const turn of turns) {
-    if (turn === turns.at(-1)) turn.grade = await grade(expect, turn.reply, context);
-    else if (!expect.rubric) turn.grade = await grade(expect, turn.reply, context).catch(() => undefined);
-  }
+async function consolidate(take: Take, told: string[]): Promise<string> {
+  const bare = told.map((text) => withoutClosing(text, take.task));
+  const prompt = await take.askAside(consolidationRequest(bare), told.length - 1);
+  return bare.at(-1) === told.at(-1) ? prompt : withClosing(prompt, take.task);
+}
+
+async function answer(take: Take, replies: AsyncIterable<Turn>): Promise<void> {
+  const { task, turns, stage } = take;
+  const simulated = isSimulated(take);
+  for await (const turn of replies) if (simulated) await tryAnswer(take, turn);
+  if (!simulated) await stage.aside(() => markLast(task, turns, stage));
 }

@@ -1,14 +1,12 @@
 // Starts or resumes a run: connects its models, claims its folder, and plays what is missing.
-import type { Access, Backend } from "../backends/backend";
-import { connect, parseModel } from "../backends/connect";
 import { assertOursOrEmpty, claim } from "../claim";
 import type { Execution, RunEnding } from "../protocol";
 import { assertSame, assertSameTasks } from "../settings";
 import { execute, type RunHooks } from "./execute";
 import type { Setup } from "./experiment";
 import { RUN_FILE, RunFolder } from "./folder";
-import { type Manifest, RUN_FORMAT, type Settings } from "./format";
-import type { Players } from "./play";
+import { type Manifest, RUN_FORMAT } from "./format";
+import { type Players, withPlayers } from "./players";
 
 export async function startRun(
   setup: Setup,
@@ -16,17 +14,15 @@ export async function startRun(
   execution: Execution,
   hooks: RunHooks,
 ): Promise<RunEnding> {
-  const opened: Backend[] = [];
   try {
     await assertOursOrEmpty(path, RUN_FILE);
     await openIfSame(path, setup);
-    const players = await connectPlayers(setup.settings, execution, hooks, opened);
-    return await runWith(players, setup, path, execution, hooks);
+    return await withPlayers(setup.settings, execution, hooks, (players) =>
+      runWith(players, setup, path, execution, hooks),
+    );
   } catch (error) {
     if (hooks.signal.aborted) return "cancelled";
     throw error;
-  } finally {
-    for (const backend of opened) backend.close();
   }
 }
 
@@ -48,6 +44,7 @@ export async function runWith(
     created: new Date().toISOString(),
     source: setup.source,
     taskCount: setup.tasks.length,
+    promptName: setup.promptName,
     settings: setup.settings,
     model: players.model.info,
     helper: players.helper === players.model ? undefined : players.helper.info,
@@ -80,30 +77,4 @@ async function openIfSame(path: string, { tasks, settings }: Setup): Promise<Run
   assertSame(path, folder.manifest.settings, settings);
   assertSameTasks(path, folder.tasks, tasks);
   return folder;
-}
-
-async function connectPlayers(
-  { model, adapter, context, helperModel }: Settings,
-  execution: Execution,
-  { signal, onProgress }: RunHooks,
-  opened: Backend[],
-): Promise<Players> {
-  const open = async (name: string, options: Access & { adapter?: string }) => {
-    const backend = await connect(name, {
-      ...options,
-      context,
-      signal,
-      onProgress: (step) => onProgress?.({ phase: "preparing", ...step }),
-    });
-    opened.push(backend);
-    return backend;
-  };
-  const tested = await open(model, { ...execution.access, adapter });
-  if (helperModel === undefined) return { model: tested, helper: tested };
-
-  // A key goes only to the server that it was given for.
-  const { access, helperUrl, helperKey } = execution;
-  const sameServer = helperUrl === undefined && parseModel(helperModel).kind === parseModel(model).kind;
-  const helperAccess = sameServer ? access : { ...access, url: helperUrl, apiKey: helperKey };
-  return { model: tested, helper: await open(helperModel, helperAccess) };
 }

@@ -8,6 +8,8 @@ import type { Task } from "../../server/tasks/task";
 /** For each view, a character a sample: 1 right, 0 wrong, E an error, - no check, a space not run yet. */
 type Row = Partial<Record<ViewName, string>> & { task?: Partial<Task>; each?: Partial<Outcome> };
 
+const cost = { calls: 1, promptTokens: 1, replyTokens: 1, seconds: 1 };
+
 function run(rows: Row[]) {
   const views = (["full", "sharded", "cleaned"] as const).filter((view) => rows[0][view] !== undefined);
   const tasks: Task[] = rows.map(({ task }, i) => ({
@@ -30,8 +32,8 @@ function run(rows: Row[]) {
               error: mark === "E" ? `fault in ${view}` : undefined,
               cut: false,
               unanswered: false,
-              calls: 1,
-              tokens: 1,
+              cost,
+              answerCost: cost,
               ...row.each,
             },
       ),

@@ -67,7 +67,7 @@ export function SideBySide({ settings, conversations: { system, expect, results 
   );
 }
 
-function Fact({ term, text, code }: { term: string; text: string; code?: boolean }) {
+export function Fact({ term, text, code }: { term: string; text: string; code?: boolean }) {
   return (
     <>
       <dt class="muted">{term}</dt>
@@ -76,14 +76,14 @@ function Fact({ term, text, code }: { term: string; text: string; code?: boolean
   );
 }
 
-function outcomeOf(result: Result | undefined): Mark {
+export function outcomeOf(result: Result | undefined): Mark {
   if (!result) return { kind: "none", symbol: "·", word: "Not played yet" };
   if (result.error !== undefined) return { kind: "error", symbol: "!", word: "Error" };
   const grade = finalGrade(result);
   return grade ? markOf(grade) : { kind: "none", symbol: "–", word: "No check" };
 }
 
-function SampleButton(props: { number: number; marks: Mark[]; chosen: boolean; onClick: () => void }) {
+export function SampleButton(props: { number: number; marks: Mark[]; chosen: boolean; onClick: () => void }) {
   const { number, marks, chosen, onClick } = props;
   const label = `Sample ${number}: ${marks.map(({ word }) => word).join(", ")}`;
   return (

@@ -4,8 +4,11 @@ export type Pair = [left: ViewName, right: ViewName];
 
 /** Contaminated against cleaned, or as near to that as the run's views allow. */
 export function defaultPair(played: ViewName[]): Pair {
-  const order: ViewName[] = ["sharded", "cleaned", "full", "concat", "shuffled"];
-  const [left = "sharded", right = left] = order.filter((view) => played.includes(view));
+  const first: ViewName[] = ["sharded", "cleaned"];
+  const [left = "sharded", right = left] = new Set([
+    ...first.filter((view) => played.includes(view)),
+    ...played,
+  ]);
   return [left, right];
 }
 
@@ -14,7 +17,7 @@ export const samplesOf = (results: Result[], view: ViewName): Map<number, Result
   new Map(results.filter((result) => result.view === view).map((result) => [result.sample, result]));
 
 export const finalGrade = (result: Result | undefined) =>
-  result?.error === undefined ? result?.turns.at(-1)?.grade : undefined;
+  result?.error === undefined ? result?.turns.findLast(({ grade }) => grade)?.grade : undefined;
 
 /** The first sample where the two views differ most, a loss on the left before a gain. Failing that, one with an error. */
 export function mostTelling(left: Map<number, Result>, right: Map<number, Result>): number {

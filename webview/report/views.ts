@@ -19,4 +19,19 @@ export const views: Record<ViewName, { title: string; meaning: string; color: st
     meaning: "The same user turns, with the model's replies deleted.",
     color: "--cleaned",
   },
+  recap: {
+    title: "Recap",
+    meaning: "Turn by turn, then one more turn that repeats them all.",
+    color: "--remedy",
+  },
+  snowball: {
+    title: "Snowball",
+    meaning: "Turn by turn, each turn repeating the earlier ones.",
+    color: "--remedy",
+  },
+  consolidated: {
+    title: "Consolidated",
+    meaning: "A fresh chat on one prompt that the model wrote from the user turns.",
+    color: "--remedy",
+  },
 };

@@ -1,0 +1,48 @@
+// The benchmark's own protocol: every attempt is graded, and the first right one ends the chat.
+import { snowballTurn } from "../../conversation/remedies";
+import { withClosing } from "../../conversation/views";
+import { deriveSeed } from "../../random";
+import type { Turn } from "../format";
+import { isSolved, markAttempt, markSilence } from "../marking";
+import type { Take } from "../take";
+import { classify, extract } from "./reader";
+import { hiddenShards, nextUserTurn, type Said } from "./user";
+
+export async function playWithUser(take: Take): Promise<void> {
+  const { stage, task, sample, view, turns } = take;
+  const seed = deriveSeed(stage.settings.seed, task.id, sample);
+  const told: Said[] = [];
+
+  async function* userTurns(): AsyncGenerator<string> {
+    for (
+      let left = task.shards.length;
+      left > 0 && !isSolved(turns);
+      left = hiddenShards(task, turns).length
+    ) {
+      const said =
+        turns.length === 0
+          ? { text: task.shards[0] ?? "", shard: 0 }
+          : await nextUserTurn(stage.helper, task, turns, seed);
+      const earlier = view === "snowball" ? told.filter(({ shard }) => shard !== undefined) : [];
+      const text = snowballTurn(
+        earlier.map((one) => one.text),
+        said.text,
+      );
+      told.push(said);
+      yield left === 1 && said.shard !== undefined ? withClosing(text, task) : text;
+    }
+  }
+
+  for await (const turn of take.chat(userTurns())) {
+    turn.shard = told.at(-1)?.shard;
+    Object.assign(turn, await classify(stage.helper, task, turn.reply));
+    await stage.aside(() => markAttempt(task, turn, stage));
+  }
+  markSilence(task, turns);
+}
+
+/** Grades a reply to a whole request. */
+export async function tryAnswer({ stage, task }: Take, turn: Turn): Promise<void> {
+  turn.span = await extract(stage.helper, task, turn.reply);
+  await stage.aside(() => markAttempt(task, turn, stage));
+}
