@@ -1,8 +1,7 @@
 import type { JobStatus, RunProgress } from "../server/protocol";
 import { duration, plural } from "../server/units";
 
-/** "hf:HuggingFaceTB/SmolLM2-360M-Instruct" is "SmolLM2-360M-Instruct". */
-export const shortModel = (model: string): string => model.replace(/^\w+:(.*[/\\](?=.))?/, "");
+export { shortModel } from "../server/units";
 
 /** A notification turns `[text](command:…)` into a live link, and messages quote files and servers. */
 export const withoutLinks = (message: string): string => message.replaceAll("](", "] (");

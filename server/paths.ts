@@ -12,6 +12,7 @@ export const cacheFolder = (): string => process.env.UNLOST_CACHE ?? envPaths("u
 const DATA_FOLDER = ".unlost";
 export const runsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "runs");
 export const jobsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "jobs");
+export const fixesFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "fixes");
 
 /** Chats are private, so a `.unlost` folder keeps itself out of git. */
 export async function makeDataFolder(folder: string): Promise<void> {
@@ -23,7 +24,7 @@ export async function makeDataFolder(folder: string): Promise<void> {
   if (!existsSync(ignore)) await writeFile(ignore, "*\n");
 }
 
-const asFileName = (text: string): string =>
+export const asFileName = (text: string): string =>
   text
     .replace(/[^\p{L}\p{N}.]+/gu, "-")
     .replace(/^[-.]+|[-.]+$/g, "")

@@ -11,3 +11,6 @@ export function duration(seconds: number): string {
   const minutes = Math.round(seconds / 60);
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
+
+/** "hf:HuggingFaceTB/SmolLM2-360M-Instruct" is "SmolLM2-360M-Instruct". */
+export const shortModel = (model: string): string => model.replace(/^\w+:(.*[/\\](?=.))?/, "");

@@ -11,7 +11,7 @@ export const defaults = settingsSchema.parse({});
 export const MODEL_HELP = "ollama:NAME, openai:NAME or hf:REPO_OR_FOLDER";
 
 /** Each command adds its own `--model`. */
-export const withModelOptions = <
+export const withReplyOptions = <
   Args extends unknown[],
   Own extends OptionValues,
   Global extends OptionValues,
@@ -21,7 +21,6 @@ export const withModelOptions = <
   command
     .option("--url <url>", "the model's server; its key is read from UNLOST_API_KEY")
     .option("--adapter <folder>", "a LoRA adapter for an hf: model", (path) => resolve(path))
-    .option("--samples <n>", "conversations for each task and view", count, defaults.samples)
     .option("--seed <n>", "the seed of all sampling", number, defaults.seed)
     .option("--max-tokens <n>", "the limit of each reply", count, defaults.maxTokens)
     .option("--temperature <t>", "0 is greedy", number, defaults.temperature)
@@ -29,9 +28,26 @@ export const withModelOptions = <
     .option("--top-p <p>", "1 keeps every token", number, defaults.topP)
     .option("--context <n>", "tokens for a prompt and its reply", count)
     .option("--think", "let a reasoning model think")
-    .option("--helper-model <model>", "the judge of rubric checks (default: the model itself)")
+    .option(
+      "--helper-model <model>",
+      "the judge, and under --protocol lic the user and the reader of replies (default: the model itself)",
+    )
     .option("--helper-url <url>", "the judge's server; its key is read from UNLOST_HELPER_API_KEY")
     .option("--concurrency <n>", "conversations at once (default: what suits the backend)", count);
+
+export const withModelOptions = <
+  Args extends unknown[],
+  Own extends OptionValues,
+  Global extends OptionValues,
+>(
+  command: Command<Args, Own, Global>,
+) =>
+  withReplyOptions(command).option(
+    "--samples <n>",
+    "conversations for each task and view",
+    count,
+    defaults.samples,
+  );
 
 interface Flags {
   model: string;
