@@ -11,6 +11,7 @@ export const cacheFolder = (): string => process.env.UNLOST_CACHE ?? envPaths("u
 
 const DATA_FOLDER = ".unlost";
 export const runsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "runs");
+export const chatsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "chats");
 export const jobsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "jobs");
 export const fixesFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "fixes");
 

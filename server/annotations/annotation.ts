@@ -18,7 +18,10 @@ const anchorSchema = z.object({
   message: z.int().min(0),
   /** A fingerprint of that message. */
   digest: z.string(),
-  span: z.object({ start: z.int().min(0), quote: z.string() }).optional(),
+  /** `before` and `after` are the text around the quote. */
+  span: z
+    .object({ start: z.int().min(0), quote: z.string(), before: z.string(), after: z.string() })
+    .optional(),
 });
 export type Anchor = z.infer<typeof anchorSchema>;
 

@@ -29,6 +29,8 @@ export interface Imported {
   /** Chats that the file had, and that have grown since. */
   updated: number;
   skipped: Skipped[];
+  /** Files in a folder or a zip that hold no chats, such as images. */
+  otherFiles: string[];
   /** The first chat that was read. */
   first: ChatRef;
 }
@@ -41,6 +43,8 @@ export interface ChatFilter {
   label?: string;
   /** Has no confirmed label. */
   unlabelled?: boolean;
+  /** Has a suggestion that waits for an answer. */
+  suggested?: boolean;
   source?: string;
   model?: string;
   /** Scores below 1, after overrules. */

@@ -1,11 +1,59 @@
+// Opens chats files and runs, and keeps their indexes for as long as the files stay the same.
+import { basename } from "node:path";
+import { annotationsPath } from "../annotations/store";
 import { Failure } from "../failure";
-import { readLines } from "../jsonl";
 import type { ChatRef, OpenedChat } from "../protocol";
-import { chatSchema } from "./chat";
+import { RunFolder } from "../runs/folder";
+import { runLibrary } from "../runs/library";
+import { currentStamp } from "./bytes";
+import { ChatFile } from "./chat-file";
+import { type Collection, type Entry, idOfRef, pathOf } from "./collection";
+import { RunChats } from "./run-chats";
+
+const KEPT_OPEN = 8;
+
+const runs = runLibrary();
+const opened = new Map<string, { stamp: string; collection: Promise<Collection> }>();
+
+export async function openCollection(path: string): Promise<Collection> {
+  const run = RunFolder.exists(path) ? await runs.open(path) : undefined;
+  // A run's outcomes hold its overrules.
+  const stamp = (run ? [run.resultsPath, annotationsPath(path)] : [path]).map(currentStamp).join();
+  const known = opened.get(path);
+  const collection =
+    known?.stamp === stamp ? known.collection : run ? RunChats.open(run) : ChatFile.open(path);
+  opened.delete(path);
+  opened.set(path, { stamp, collection });
+  for (const old of [...opened.keys()].slice(0, -KEPT_OPEN)) opened.delete(old);
+  return collection.catch((error: unknown) => {
+    opened.delete(path);
+    throw error;
+  });
+}
+
+function entryIn({ entries, skipped }: Collection, path: string, id: string): Entry {
+  const entry = entries.get(id);
+  if (entry) return entry;
+  const examples = [...entries.keys()].slice(0, 3).join(", ");
+  const [broken] = skipped;
+  const advice = [
+    examples && `Its ids begin with ${examples}.`,
+    broken && `Not all of ${basename(path)} can be read. ${broken.where}: ${broken.reason}`,
+  ];
+  throw new Failure([`${path} has no chat "${id}".`, ...advice].filter(Boolean).join(" "));
+}
+
+/** A run's conversations have ids such as `sharded/0/sofa-1`: the view, the sample and the task. */
+export const refOf = async (path: string, id: string): Promise<ChatRef> =>
+  entryIn(await openCollection(path), path, id).ref;
+
+export async function openEntry(ref: ChatRef): Promise<OpenedChat & { key: string }> {
+  const collection = await openCollection(pathOf(ref));
+  const entry = entryIn(collection, pathOf(ref), idOfRef(ref));
+  return { ...(await collection.read(entry)), key: entry.key };
+}
 
 export async function readChat(ref: ChatRef): Promise<OpenedChat> {
-  if (!("file" in ref)) throw new Failure(`${ref.folder} is not a chats file.`);
-  const chat = (await readLines(ref.file, chatSchema)).find(({ id }) => id === ref.id);
-  if (!chat) throw new Failure(`${ref.file} has no chat "${ref.id}".`);
-  return { chat };
+  const { chat, run } = await openEntry(ref);
+  return { chat, run };
 }

@@ -9,7 +9,7 @@ export const TOO_LARGE = `It is larger than the limit of ${MAX_RECORD_BYTES / 1e
 export const NOT_UTF8 = "It is not UTF-8 text. Save it as UTF-8.";
 const TOO_DEEP = `It nests deeper than the limit of ${MAX_DEPTH} levels. Flatten it.`;
 const CUT_SHORT = "It is cut short, or lacks a closing quote or bracket. Repair it, or export it again.";
-const NOT_AN_OBJECT = "It is not a JSON object. Repair or remove it.";
+export const NOT_AN_OBJECT = "It is not a JSON object. Repair or remove it.";
 
 export interface Place {
   line: number;
@@ -236,7 +236,9 @@ class Splitter {
   }
 }
 
-export async function* splitRecords(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Piece> {
+export async function* splitRecords(
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): AsyncGenerator<Piece> {
   const splitter = new Splitter();
   for await (const chunk of chunks) yield* splitter.write(chunk);
   yield* splitter.end();

@@ -1,8 +1,37 @@
-import type { ChatCalls, ChatRef } from "../../protocol";
-import { readChat } from "../../transcripts/library";
-import type { Handlers, Notify } from "./handler";
+import { existsSync } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { editAnnotations, readAnnotated, undoAnnotation } from "../../annotations/edit";
+import { exportAnnotations } from "../../annotations/export";
+import { chatsFolder } from "../../paths";
+import type { ChatCalls, ChatEvents } from "../../protocol";
+import { throttle } from "../../throttle";
+import { importChats } from "../../transcripts/import";
+import { listChats, nextChat } from "../../transcripts/list";
+import { type Handlers, type Notify, PROGRESS_MS } from "./handler";
 
-export const chatHandlers: (notify: Notify) => Handlers<ChatCalls> = () =>
-  ({
-    "chats/read": async ({ ref }: { ref: ChatRef }) => ({ ...(await readChat(ref)), annotations: [] }),
-  }) as unknown as Handlers<ChatCalls>;
+/** One file for all, since each export has a new name and must find the annotations of the last. */
+const DEFAULT_FILE = "imported.chats.jsonl";
+
+async function chatFiles(folder: string): Promise<string[]> {
+  const names = existsSync(folder) ? await readdir(folder) : [];
+  const paths = names.filter((name) => name.endsWith(".chats.jsonl")).map((name) => join(folder, name));
+  const files = await Promise.all(paths.map(async (path) => ({ path, changed: (await stat(path)).mtimeMs })));
+  return files.sort((a, b) => b.changed - a.changed).map(({ path }) => path);
+}
+
+export const chatHandlers = (notify: Notify): Handlers<ChatCalls> => ({
+  "chats/import": ({ from, workspace, out = join(chatsFolder(workspace), DEFAULT_FILE) }, signal) => {
+    const updates = throttle(PROGRESS_MS, (progress: ChatEvents["chats/progress"]) =>
+      notify("chats/progress", progress),
+    );
+    return importChats(from, out, { signal, onProgress: updates.push }).finally(updates.flush);
+  },
+  "chats/files": ({ workspace }) => chatFiles(chatsFolder(workspace)),
+  "chats/list": ({ path, ...query }, signal) => listChats(path, query, signal),
+  "chats/next": nextChat,
+  "chats/read": ({ ref }) => readAnnotated(ref),
+  "annotations/edit": ({ ref, edit }) => editAnnotations(ref, edit),
+  "annotations/undo": ({ path }) => undoAnnotation(path),
+  "annotations/export": exportAnnotations,
+});
