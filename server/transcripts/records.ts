@@ -49,8 +49,16 @@ export function parseRecord(bytes: Uint8Array): { value: JsonObject } | { fault:
   }
 }
 
-const [NEWLINE, SPACE, QUOTE, COMMA, COLON, BACKSLASH] = [10, 32, 34, 44, 58, 92];
-const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
+const NEWLINE = 0x0a;
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const COLON = 0x3a;
+const OPEN_LIST = 0x5b;
+const BACKSLASH = 0x5c;
+const CLOSE_LIST = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
 const BYTE_ORDER_MARK = [0xef, 0xbb, 0xbf];
 
 interface Position {
@@ -65,6 +73,7 @@ interface Open {
   stray: boolean;
   depth: number;
   inString: boolean;
+  escaped: boolean;
   fault?: string;
   /** Its brackets can no longer be trusted, so only the start of another record ends it. */
   lost?: boolean;
@@ -124,27 +133,23 @@ class Splitter {
     }
   }
 
-  /** Most bytes are in strings, so this loop sets the pace. */
+  /** Most bytes are in strings, so this sets the pace. */
   private readString(open: Open): void {
     const { buffer, base } = this;
     const end = this.filled - base;
-    for (let index = this.at.offset - base; index < end; index++) {
+    let index = this.at.offset - base;
+    let { escaped } = open;
+    for (; index < end; index++) {
       const byte = buffer[index];
-      if (byte === BACKSLASH && this.previous !== BACKSLASH) this.previous = BACKSLASH;
-      else if (byte === NEWLINE) {
-        open.inString = false;
-        open.lost = true;
-        open.fault ??= CUT_SHORT;
-        this.at.offset = base + index;
-        return;
-      } else if (this.previous === BACKSLASH) this.previous = QUOTE;
-      else if (byte === QUOTE) {
-        open.inString = false;
-        this.at.offset = base + index + 1;
-        return;
-      }
+      if (byte === NEWLINE || (byte === QUOTE && !escaped)) break;
+      escaped = byte === BACKSLASH && !escaped;
     }
-    this.at.offset = this.filled;
+    this.at.offset = base + index;
+    open.escaped = escaped;
+    if (index === end) return;
+    open.inString = false;
+    if (buffer[index] === QUOTE) this.at.offset++;
+    else [open.lost, open.fault] = [true, open.fault ?? CUT_SHORT];
   }
 
   private readByte(byte: number): void {
@@ -186,7 +191,7 @@ class Splitter {
       if (startsLine && (!this.expectsValue() || lists.damaged)) this.abandonLists();
       if (lists.depth) lists.items++;
       const stray = byte !== OPEN_OBJECT;
-      this.open = { start: { ...at }, stray, depth: 0, inString: false };
+      this.open = { start: { ...at }, stray, depth: 0, inString: false, escaped: false };
       if (stray) this.open.fault = NOT_AN_OBJECT;
     }
   }
