@@ -10,7 +10,7 @@ import type { Expect, SqlCheck } from "./expect";
 
 export const SPIDER_FOLDER = "spider/databases";
 const KEPT_FOLDER = "databases";
-const MAX_MEGABYTES = 500;
+const MAX_MEGABYTES = 250;
 
 interface Checked {
   expect?: Expect;

@@ -1,4 +1,3 @@
-import { Failure } from "../failure";
 import { checkBleu } from "./bleu";
 import type { Expect, Grade } from "./expect";
 import { checkInsights } from "./insights";
@@ -6,6 +5,7 @@ import { checkJson } from "./json";
 import type { Judge } from "./judge";
 import { checkNumber } from "./number";
 import { checkRubric } from "./rubric";
+import { checkSql } from "./sql";
 import { checkContains, checkEquals, checkExcludes, checkRegex } from "./text";
 import { unanswered } from "./verdict";
 
@@ -24,20 +24,18 @@ type Checks = {
   [Key in keyof Wanted]: (expected: Wanted[Key], reply: string, context: Context) => Grade | Promise<Grade>;
 };
 
-const notYet = () => Promise.reject(new Failure("This check is not available yet."));
-
 /** Those that extract an answer come first, and those that cost time or can end in an error last. */
 const checks: Checks = {
   number: checkNumber,
   json: checkJson,
-  calls: notYet,
+  calls: async (calls, reply) => (await import("./calls")).checkCalls(calls, reply),
   equals: checkEquals,
   contains: checkContains,
   excludes: checkExcludes,
   regex: checkRegex,
   bleu: checkBleu,
-  sql: notYet,
-  python: notYet,
+  sql: (check, reply, { signal }) => checkSql(check, reply, signal),
+  python: async (check, reply, { signal }) => (await import("./python")).checkPython(check, reply, signal),
   insights: (insights, reply, { judge }) => checkInsights(insights, reply, judge),
   rubric: (rubric, reply, { turns, judge }) => checkRubric(rubric, reply, turns, judge),
 };

@@ -18,7 +18,7 @@ export function endOfString(text: string, start: number): number {
 }
 
 /** The outermost balanced braces that begin as a JSON object does, in one pass. */
-function objectTexts(text: string): string[] {
+export function objectSpans(text: string): { start: number; end: number }[] {
   const opening = /\{\s*["}/]/y;
   const open: { start: number; isField: boolean }[] = [];
   const closed: { start: number; end: number; isField: boolean }[] = [];
@@ -39,7 +39,7 @@ function objectTexts(text: string): string[] {
     }
   }
   // A field of an object that was cut short is not the reply's object.
-  return closed.filter(({ isField }) => !isField).map(({ start, end }) => text.slice(start, end));
+  return closed.filter(({ isField }) => !isField);
 }
 
 function isShallow(json: string): boolean {
@@ -53,16 +53,21 @@ function isShallow(json: string): boolean {
   return depth <= maxDepth;
 }
 
-/** The last JSON object in prose. Trailing commas and comments are allowed, and `{}` is the last resort. */
+/** Trailing commas and comments are allowed. */
+export function parseObject(json: string): JsonObject | undefined {
+  if (!isShallow(json)) return undefined;
+  const errors: ParseError[] = [];
+  const value: unknown = parse(json, errors, { allowTrailingComma: true });
+  return errors.length === 0 && isObject(value) ? value : undefined;
+}
+
+/** The last JSON object in prose, with `{}` as the last resort. */
 export function lastObject(text: string): JsonObject | undefined {
   let empty: JsonObject | undefined;
-  for (const json of objectTexts(text).reverse()) {
-    if (!isShallow(json)) continue;
-    const errors: ParseError[] = [];
-    const value: unknown = parse(json, errors, { allowTrailingComma: true });
-    if (errors.length > 0 || !isObject(value)) continue;
-    if (Object.keys(value).length > 0) return value;
-    empty = value;
+  for (const { start, end } of objectSpans(text).reverse()) {
+    const value = parseObject(text.slice(start, end));
+    if (value && Object.keys(value).length > 0) return value;
+    empty ??= value;
   }
   return empty;
 }

@@ -1,0 +1,102 @@
+// Finds the function calls in a reply, as Python-style text or as JSON, and tells them from prose about functions.
+import { isObject, objectSpans, parseObject } from "./last-object";
+import { type Call, parseCall } from "./python-call";
+
+const MAX_CALL_LENGTH = 100_000;
+/** Brackets that never close are each followed to the limit, so their number is bounded too. */
+const MAX_FAILURES = 200;
+
+interface Found {
+  start: number;
+  end: number;
+  calls: Call[];
+  /** It could be prose, as in "f(x)" or "area(base, height)". */
+  isDoubtful: boolean;
+}
+
+/** The functions that are expected, and whether each may be called with no argument. */
+export type Known = Map<string, { takesNothing: boolean }>;
+
+function jsonCalls(value: unknown, known: Known): Call[] {
+  if (Array.isArray(value)) return value.flatMap((item) => jsonCalls(item, known));
+  if (!isObject(value)) return [];
+  const name = value.name ?? value.function ?? value.tool;
+  const given = value.arguments ?? value.parameters ?? value.args ?? value.input;
+  const named = typeof given === "string" ? parseObject(given) : given;
+  if (typeof name === "string" && (isObject(named) || known.has(name)))
+    return [{ name, named: isObject(named) ? named : {}, positional: [] }];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    known.has(key) && isObject(inner) ? [{ name: key, named: inner, positional: [] }] : jsonCalls(inner, known),
+  );
+}
+
+/** The index after the bracket that closes the one at `open`. */
+function endOfArguments(text: string, open: number): number | undefined {
+  let depth = 0;
+  let quote = "";
+  for (let index = open; index < Math.min(text.length, open + MAX_CALL_LENGTH); index++) {
+    const character = text.charAt(index);
+    if (quote) {
+      if (character === "\\") index++;
+      else if (character === quote || character === "\n") quote = "";
+    } else if (character === '"' || character === "'") quote = character;
+    else if (character === "(") depth++;
+    else if (character === ")" && --depth === 0) return index + 1;
+  }
+  return undefined;
+}
+
+function candidatesIn(reply: string, known: Known): Found[] {
+  const objects = objectSpans(reply).map(({ start, end }) => ({
+    start,
+    read: (): Found | undefined => {
+      const calls = jsonCalls(parseObject(reply.slice(start, end)), known);
+      return calls.length > 0 ? { start, end, calls, isDoubtful: false } : undefined;
+    },
+  }));
+  let failures = 0;
+  const openings = reply.matchAll(/(?<![\w.]|\bdef )[a-z_](?:[\w.]|-(?=[a-z])){0,200}(?=\()/gi);
+  const texts = Array.from(openings, ({ 0: name, index: start }) => ({
+    start,
+    read: (): Found | undefined => {
+      if (failures > MAX_FAILURES) return undefined;
+      const end = endOfArguments(reply, start + name.length);
+      const call = end === undefined ? undefined : parseCall(name, reply.slice(start + name.length, end));
+      // What stands inside a wrapper such as print() is looked at next.
+      if (end === undefined || !call || (!known.has(name) && /^[\w.]+\(/.test(String(call.positional[0])))) {
+        failures++;
+        return undefined;
+      }
+      const expected = known.get(name);
+      const isPlain = expected && (call.hasValues || (expected.takesNothing && call.positional.length === 0));
+      return { start, end, calls: [call], isDoubtful: !isPlain && Object.keys(call.named).length === 0 };
+    },
+  }));
+
+  const found: Found[] = [];
+  for (const { start, read } of [...objects, ...texts].sort((a, b) => a.start - b.start)) {
+    const next = start >= (found.at(-1)?.end ?? 0) && read();
+    if (next) found.push(next);
+  }
+  return found;
+}
+
+/** A call that is said again after some prose counts once. */
+export function findCalls(reply: string, known: Known): Call[] {
+  const lists: Found[][] = [];
+  for (const found of candidatesIn(reply, known)) {
+    const list = lists.at(-1);
+    const isNext = list && /^[\s,;[\]]*$/.test(reply.slice(list.at(-1)?.end, found.start));
+    if (isNext) list.push(found);
+    else lists.push([found]);
+  }
+  const keyOf = ({ name, named, positional }: Call) => JSON.stringify([name, named, positional]);
+  const said = new Set<string>();
+  return lists
+    .filter((list) => list.some(({ isDoubtful }) => !isDoubtful))
+    .flatMap((list) => {
+      const fresh = list.flatMap(({ calls }) => calls).filter((call) => !said.has(keyOf(call)));
+      for (const call of fresh) said.add(keyOf(call));
+      return fresh;
+    });
+}
