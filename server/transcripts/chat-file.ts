@@ -21,13 +21,17 @@ function readLine(record: JsonObject) {
 }
 
 /** Gives an id to each chat that lacks one, or repeats one. */
-export async function* storedIn(path: string, ids = new Ids()): AsyncGenerator<Stored> {
+export async function* storedIn(path: string): AsyncGenerator<Stored> {
+  const taken = new Set<string>();
+  const ids = new Ids(taken);
   try {
     for await (const place of splitRecords(chunksOf(path))) {
       try {
         if ("fault" in place) throw new Failure(place.fault);
         const draft = readLine(place.value);
-        yield { place, chat: { ...draft, id: ids.take(draft) } };
+        const id = ids.free(draft);
+        taken.add(id);
+        yield { place, chat: { ...draft, id } };
       } catch (error) {
         yield { place, where: describePlace(path, place), reason: messageOf(error) };
       }

@@ -43,9 +43,13 @@ export class Destination {
     }
   }
 
-  get changes(): { added: number; updated: number } {
+  get chats(): number {
+    return this.merger.count;
+  }
+
+  get counts(): { chats: number; added: number; updated: number } {
     const updated = [...this.spooled.keys()].filter((id) => this.stored.has(id)).length;
-    return { added: this.spooled.size - updated, updated };
+    return { chats: this.chats, added: this.spooled.size - updated, updated };
   }
 
   /** The file and its spool may lie in a folder that is being imported. */
@@ -82,7 +86,7 @@ export class Destination {
 
   private async readStored(): Promise<void> {
     let [records, isList] = [0, false];
-    for await (const stored of storedIn(this.path, this.merger.ids)) {
+    for await (const stored of storedIn(this.path)) {
       records++;
       if (!("chat" in stored)) continue;
       const { start, end, item } = stored.place;

@@ -1,6 +1,5 @@
 // What makes a chat the same chat, when it comes again or has grown.
-import { createHash } from "node:crypto";
-import { fingerprint } from "../random";
+import { hash } from "node:crypto";
 import type { ChatMessage } from "./chat";
 import type { Draft } from "./formats/format";
 
@@ -8,12 +7,15 @@ import type { Draft } from "./formats/format";
 const essence = ({ role, content, tool_calls }: ChatMessage): string =>
   `${role} ${content.length} ${content}${tool_calls ? JSON.stringify(tool_calls.map((call) => call.function)) : ""}`;
 
-export const digestOf = (message: ChatMessage): string => fingerprint(essence(message)).slice(0, 16);
+export const digestOf = (message: ChatMessage): string => hash("sha256", essence(message)).slice(0, 16);
 
 /** For each message, a number that stands for the chat up to there. */
 export function chainOf(messages: ChatMessage[]): number[] {
-  const hash = createHash("sha256");
-  return messages.map((message) => hash.update(essence(message)).copy().digest().readUIntBE(0, 6));
+  let link = "";
+  return messages.map((message) => {
+    link = hash("sha256", link + essence(message));
+    return parseInt(link.slice(0, 12), 16);
+  });
 }
 
 const hex = (chain: number[]): string => (chain.at(-1) ?? 0).toString(16).padStart(12, "0");
@@ -30,24 +32,22 @@ export function wantedId({ id, messages }: Draft): string {
 export const familyOf = (id: string): string => id.replace(/(~[\da-f]{6}(-\d+)?)+$/, "");
 
 export class Ids {
-  /** How often each was asked for. */
-  private readonly asked = new Map<string, number>();
+  /** The last number that was given to each suffix, so that many equal chats need no search. */
+  private readonly repeats = new Map<string, number>();
+
+  constructor(private readonly taken: { has(id: string): boolean }) {}
 
   /** A chat whose id is taken gets a suffix from its text, so that its id does not depend on its place. */
-  take(chat: Draft): string {
+  free(chat: Draft): string {
     const wanted = wantedId(chat);
-    if (this.ask(wanted) === 1) return wanted;
+    if (!this.taken.has(wanted)) return wanted;
     const variant = `${wanted}~${hex(chainOf(chat.messages)).slice(0, 6)}`;
-    for (;;) {
-      const times = this.ask(variant);
-      if (times === 1) return variant;
-      if (this.ask(`${variant}-${times}`) === 1) return `${variant}-${times}`;
+    let id = variant;
+    while (this.taken.has(id)) {
+      const number = (this.repeats.get(variant) ?? 1) + 1;
+      this.repeats.set(variant, number);
+      id = `${variant}-${number}`;
     }
-  }
-
-  private ask(id: string): number {
-    const times = (this.asked.get(id) ?? 0) + 1;
-    this.asked.set(id, times);
-    return times;
+    return id;
   }
 }

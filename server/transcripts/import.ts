@@ -36,7 +36,7 @@ export class NothingImported extends Failure {
 }
 
 class Importer {
-  readonly ids = new Set<string>();
+  firstId: string | undefined;
   readonly skipped: Skipped[] = [];
   readonly otherFiles: string[] = [];
   private fraction = 0;
@@ -56,7 +56,7 @@ class Importer {
     }
     const total = files.reduce((sum, { size }) => sum + size, 1);
     for (const file of files) await withInputs(file, (inputs) => this.take(inputs, file.size / total));
-    if (this.ids.size + this.skipped.length === 0)
+    if (this.destination.chats + this.skipped.length === 0)
       for (const where of paths) this.skipped.push({ where, reason: NO_CHATS });
   }
 
@@ -74,14 +74,14 @@ class Importer {
     const onBytes = (bytes: number) => {
       this.hooks.signal?.throwIfAborted();
       this.fraction += bytes * sharePerByte;
-      this.hooks.onProgress?.({ chats: this.ids.size, fraction: Math.min(1, this.fraction) });
+      this.hooks.onProgress?.({ chats: this.destination.chats, fraction: Math.min(1, this.fraction) });
     };
     let isEmpty = true;
     this.destination.startInput();
     for await (const reading of readInput(input, onBytes)) {
       isEmpty = false;
       const id = "chat" in reading ? await this.destination.add(reading.chat) : undefined;
-      if (id !== undefined) this.ids.add(id);
+      if (id !== undefined) this.firstId ??= id;
       else this.skipped.push("reason" in reading ? reading : { where: reading.where, reason: TOO_LARGE });
     }
     if (isEmpty && input.named) this.skipped.push({ where: input.name, reason: NO_CHATS });
@@ -98,11 +98,10 @@ async function importInto(
 ) {
   const importer = new Importer(destination, hooks);
   await (Array.isArray(from) ? importer.takePaths(from) : importer.take([pasted(from.text)], 1));
-  const { ids, skipped, otherFiles } = importer;
-  const [id] = ids;
+  const { firstId: id, skipped, otherFiles } = importer;
   if (id === undefined) throw new NothingImported(skipped);
   await destination.save(hooks.signal);
-  return { file, chats: ids.size, ...destination.changes, skipped, otherFiles, first: { file, id } };
+  return { file, ...destination.counts, skipped, otherFiles, first: { file, id } };
 }
 
 /** Merges chats into `out`, which changes in one step or not at all. */

@@ -3,6 +3,20 @@ import type { Chat } from "./chat";
 import type { Draft } from "./formats/format";
 import { chainOf, familyOf, Ids, wantedId } from "./identity";
 
+interface Known {
+  id: string;
+  chain: number[];
+  /** The last input that held it, from 1. */
+  input: number;
+}
+
+/** Chats with the same messages. Those that the present input has held come first, up to `next`. */
+interface Twins {
+  chats: Known[];
+  input: number;
+  next: number;
+}
+
 export interface Verdict {
   id: string;
   /** "grown" has every message of the chat that it replaces. */
@@ -10,65 +24,76 @@ export interface Verdict {
 }
 
 export class Merger {
-  /** The ids of the chats that end at each link of a family's chains. */
-  private readonly ends = new Map<string, string[]>();
-  /** The chat that bears its family's name, to tell when an older export of it comes. */
-  private readonly heads = new Map<string, number[]>();
-  /** How many of the chats in `ends` the present input has matched. They come first there. */
-  private readonly matched = new Map<string, number>();
-  private readonly seen = new Set<string>();
+  /** How many different chats the inputs have held. */
+  count = 0;
+  private input = 0;
+  private readonly chats = new Map<string, Known>();
+  private readonly ids = new Ids(this.chats);
+  /** The chats whose id has a suffix, by their family and the last link of their chain. */
+  private readonly variants = new Map<string, Twins>();
 
-  constructor(readonly ids = new Ids()) {}
-
-  /** A chat that the file has, under an id from `ids`. */
+  /** A chat that the file has. */
   know({ id, messages }: Chat): void {
-    this.remember(id, chainOf(messages));
+    this.remember({ id, chain: chainOf(messages), input: 0 });
   }
 
-  /** Two records of one input are two chats, even where one begins or repeats the other. */
+  /** Without ids, two records of one input are two chats, even where one begins or repeats the other. */
   startInput(): void {
-    this.matched.clear();
-    this.seen.clear();
+    this.input++;
   }
 
   judge(chat: Draft): Verdict {
-    const verdict = this.match(chat);
-    this.seen.add(verdict.id);
-    return verdict;
-  }
-
-  private match(chat: Draft): Verdict {
     const wanted = wantedId(chat);
     const family = familyOf(wanted);
     const chain = chainOf(chat.messages);
-    const end = keyOf(family, chain.at(-1));
-    const taken = this.matched.get(end) ?? 0;
-    const twins = this.ends.get(end) ?? [];
-    // An id says that it is the same chat again.
-    const same = twins[taken] ?? (chat.id === family ? twins[0] : undefined);
-    const head = this.heads.get(family);
-    if (!same && !this.seen.has(family) && head?.[chain.length - 1] === chain.at(-1))
-      return { id: family, state: "known" };
-    this.matched.set(end, Math.min(taken + 1, twins.length + (same ? 0 : 1)));
-    if (same) return { id: same, state: "known" };
+    const end = chain.at(-1);
+    const head = this.chats.get(family);
+    // An id says that it is the same chat again, even in one input.
+    const mayRepeat = chat.id === family;
+    const isHeadFree = head !== undefined && (mayRepeat || head.input !== this.input);
+
+    const isHead = isHeadFree && head.chain.at(-1) === end;
+    const twins = this.twins(family, end);
+    const twin = isHead ? head : (twins?.chats[twins.next] ?? (mayRepeat ? twins?.chats[0] : undefined));
+    if (twin) {
+      if (twins?.chats[twins.next] === twin) twins.next++;
+      return { id: this.claim(twin).id, state: "known" };
+    }
+    // An older export leaves the chat free for a record that has all of it.
+    if (isHeadFree && head.chain[chain.length - 1] === end)
+      return { id: this.claim(head, -1).id, state: "known" };
 
     for (const link of chain.slice(0, -1).reverse()) {
-      const key = keyOf(family, link);
-      const [id] = this.ends.get(key)?.splice(this.matched.get(key) ?? 0, 1) ?? [];
-      if (id === undefined) continue;
-      this.remember(id, chain);
-      return { id, state: "grown" };
+      const shorter = this.twins(family, link);
+      const grown =
+        isHeadFree && head.chain.at(-1) === link ? head : shorter?.chats.splice(shorter.next, 1)[0];
+      if (grown) return { id: this.remember(this.claim(Object.assign(grown, { chain }))), state: "grown" };
     }
-    const id = this.ids.take({ ...chat, id: wanted });
-    this.remember(id, chain);
-    return { id, state: "new" };
+    const id = this.ids.free({ ...chat, id: wanted });
+    return { id: this.remember(this.claim({ id, chain, input: 0 })), state: "new" };
   }
 
-  private remember(id: string, chain: number[]): void {
+  private claim(known: Known, input = this.input): Known {
+    if (known.input === 0) this.count++;
+    known.input = input;
+    return known;
+  }
+
+  private twins(family: string, link: number | undefined): Twins | undefined {
+    const twins = this.variants.get(keyOf(family, link));
+    if (twins && twins.input !== this.input) [twins.input, twins.next] = [this.input, 0];
+    return twins;
+  }
+
+  private remember(known: Known): string {
+    const { id, chain } = known;
     const family = familyOf(id);
-    const key = keyOf(family, chain.at(-1));
-    if (!this.ends.get(key)?.push(id)) this.ends.set(key, [id]);
-    if (id === family) this.heads.set(family, chain);
+    this.chats.set(id, known);
+    if (id === family) return id;
+    const twins = this.twins(family, chain.at(-1)) ?? { chats: [], input: this.input, next: 0 };
+    twins.next = twins.chats.push(known);
+    this.variants.set(keyOf(family, chain.at(-1)), twins);
+    return id;
   }
 }
 

@@ -8,7 +8,8 @@ export const MAX_DEPTH = 64;
 export const TOO_LARGE = `It is larger than the limit of ${MAX_RECORD_BYTES / 1e6} MB. Shorten it.`;
 export const NOT_UTF8 = "It is not UTF-8 text. Save it as UTF-8.";
 const TOO_DEEP = `It nests deeper than the limit of ${MAX_DEPTH} levels. Flatten it.`;
-const CUT_SHORT = "It is cut short, or lacks a closing quote or bracket. Repair it, or export it again.";
+const CUT_SHORT =
+  "It is cut short, or lacks a quote or a bracket, so the rest of its line is unreadable. Repair it, or export it again.";
 export const NOT_AN_OBJECT = "It is not a JSON object. Repair or remove it.";
 
 export interface Place {
@@ -181,7 +182,8 @@ class Splitter {
     const { at, lists } = this;
     if (byte === COMMA || byte === BYTE_ORDER_MARK[at.offset - at.lineStart]) return;
     if (byte === OPEN_LIST) {
-      if (!this.expectsValue() || lists.damaged) this.abandonLists();
+      const followsObjects = lists.items > 0 && at.offset === at.lineStart;
+      if (!this.expectsValue() || lists.damaged || followsObjects) this.abandonLists();
       Object.assign(lists, { count: lists.count + 1, depth: lists.depth + 1, items: 0, line: at.line });
     } else if (byte === CLOSE_LIST) {
       Object.assign(lists, { count: lists.count + 1, depth: Math.max(0, lists.depth - 1), items: 0 });
@@ -214,12 +216,15 @@ class Splitter {
     );
   }
 
-  private close({ start, fault }: Open): void {
+  private close(open: Open): void {
+    const { start, fault, restart } = open;
     const end = this.at.offset;
     const { count: list, items: item } = this.lists;
     const content = fault
       ? { fault }
       : parseRecord(this.buffer.subarray(start.offset - this.base, end - this.base));
+    // It lacks a bracket, and has closed on one that belongs to its list.
+    if (!fault && restart && "fault" in content) return this.abandon(open);
     this.pieces.push({ line: start.line, list, item, start: start.offset, end, ...content });
     this.open = undefined;
   }

@@ -5,6 +5,7 @@ import { roleOf } from "./messages";
 
 const speaker =
   /^([ \t]*)(?:\*\*)?(system|user|human|you said|assistant|ai|chatgpt said)(?::\*\*|(?:\*\*)?:)/i;
+const fencedWhole = /^\s*```\w*\r?\n(.*)\n```\s*$/s;
 const fence = /^\s*```(.*)$/;
 
 function turnAt(line: string): { indent: string; role: ChatMessage["role"]; text: string } | undefined {
@@ -36,11 +37,9 @@ function linesOfCode(lines: string[]): Set<number> {
 }
 
 export function readTranscript(text: string): Draft {
-  const lines = text.split(/\r?\n/);
+  const lines = text.replace(fencedWhole, "$1").split(/\r?\n/);
   const code = linesOfCode(lines);
-  // A transcript may stand in a code block as a whole.
   const first = lines.findIndex(turnAt);
-  if (code.has(first)) code.clear();
   const margin = turnAt(lines[first] ?? "")?.indent.length ?? 0;
   const messages: ChatMessage[] = [];
   lines.forEach((line, index) => {
@@ -51,7 +50,7 @@ export function readTranscript(text: string): Draft {
     else if (last) last.content += `\n${line}`;
   });
   return {
-    title: lines.slice(0, first).find((line) => /\p{L}/u.test(line) && !fence.test(line)),
+    title: lines.slice(0, first).find((line) => /\p{L}/u.test(line)),
     messages: messages.map(({ role, content }) => ({ role, content: content.trim() })),
   };
 }
