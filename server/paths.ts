@@ -14,6 +14,7 @@ export const runsFolder = (workspace: string): string => join(workspace, DATA_FO
 export const chatsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "chats");
 export const jobsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "jobs");
 export const fixesFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "fixes");
+export const inspectionsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "inspections");
 
 /** Chats are private, so a `.unlost` folder keeps itself out of git. */
 export async function makeDataFolder(folder: string): Promise<void> {

@@ -33,6 +33,8 @@ export interface Traits {
   server: string;
   context: number | undefined;
   concurrency: number;
+  /** It takes `prompt_logprobs`. */
+  scores?: true;
 }
 
 /** Takes the address with or without its scheme, /v1 or the path of a call. */
@@ -107,9 +109,14 @@ export class OpenAiServer {
     });
   }
 
-  /** A page beside /v1, which a proxy may well hide. */
+  /** The address of a page that is not under /v1. */
+  beside(path: string): string {
+    return this.baseURL.replace(/\/v1$/, "") + path;
+  }
+
+  /** A page that a proxy may well hide. */
   private async extra<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
-    const answer = await this.get(this.baseURL.replace(/\/v1$/, "") + path, schema).catch(() => undefined);
+    const answer = await this.get(this.beside(path), schema).catch(() => undefined);
     this.signal?.throwIfAborted();
     return answer;
   }
@@ -129,7 +136,7 @@ export class OpenAiServer {
         };
       }
       case "vllm":
-        return { server: await versioned("vLLM", "/version"), context, concurrency: 32 };
+        return { server: await versioned("vLLM", "/version"), context, concurrency: 32, scores: true };
       case "sglang":
         return { server: await versioned("SGLang", "/get_server_info"), context, concurrency: 32 };
       case "library":

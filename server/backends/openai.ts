@@ -16,8 +16,9 @@ import type {
 import { Draft } from "./draft";
 import type { Exchange } from "./endpoint";
 import { interrupted, nonsense, overflow, Refusal, unknownModel } from "./faults";
-import { listedContext, OpenAiServer } from "./openai-server";
+import { listedContext, OpenAiServer, type Traits } from "./openai-server";
 import { PromptWatch } from "./prompt-watch";
+import { scoreOnVllm } from "./vllm-scores";
 
 const NATURAL_ENDS = ["stop", "tool_calls", "function_call", "eos", "eos_token", "stop_sequence"];
 const REFUSED_FIELD =
@@ -79,7 +80,7 @@ export async function connectOpenAi(name: string, options: ConnectOptions): Prom
       server: traits.server,
       context: context === Infinity ? null : context,
     };
-    return new OpenAiBackend(server, name, info, traits.concurrency);
+    return new OpenAiBackend(server, name, info, traits);
   } catch (error) {
     server.endpoint.close();
     throw error;
@@ -113,6 +114,8 @@ function parseArguments(written: string): unknown {
 }
 
 class OpenAiBackend implements Backend {
+  readonly concurrency: number;
+  readonly score: Backend["score"];
   private readonly refused = new Set<string>();
   private readonly watch = new PromptWatch();
 
@@ -120,8 +123,11 @@ class OpenAiBackend implements Backend {
     private readonly server: OpenAiServer,
     private readonly name: string,
     readonly info: ModelInfo,
-    readonly concurrency: number,
-  ) {}
+    { concurrency, scores }: Traits,
+  ) {
+    this.concurrency = concurrency;
+    this.score = scores && ((pairs, options) => scoreOnVllm(server, name, pairs, options?.signal));
+  }
 
   async generate(request: GenerateRequest, options?: CallOptions): Promise<Reply> {
     // Each round sends fewer fields than the last, so this ends.

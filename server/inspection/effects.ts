@@ -9,7 +9,14 @@ export type Estimate = Pick<ReplyEffect, "effect" | "low" | "high" | "without" |
 export type Stretch = Estimate & { first: number; last: number };
 
 const ALPHA = 0.05;
-export const UNKNOWN: Estimate = { effect: null, low: -100, high: 100, without: null, with: null, samples: 0 };
+export const UNKNOWN: Estimate = {
+  effect: null,
+  low: -100,
+  high: 100,
+  without: null,
+  with: null,
+  samples: 0,
+};
 
 /** Each interval's share of the chance of a miss, so that those of all replies hold at all looks. */
 export const riskOfEach = (replies: number, looks: number): number => ALPHA / replies / looks;
@@ -62,15 +69,16 @@ export type Conclusion =
   | { finding: "never" | "always" | "unclear" | "unmeasured" };
 
 export function conclude(scores: Scores, replies: number, risk: number): Conclusion {
-  const measured = stretchesOf(scores, risk).filter(({ samples }) => samples > 0);
-  if (measured.length === 0) return { finding: "unmeasured" };
+  const stretches = stretchesOf(scores, risk);
+  const single = stretches.filter(({ first, last }) => first === last);
+  const culprit = mostHarmful(single.filter(({ low }) => low > 0));
+  if (culprit) return { finding: "culprit", stretch: culprit };
+  // The culprit may be the very reply that errors hide.
+  if (stretches.some(({ samples }) => samples === 0)) return { finding: "unmeasured" };
+
   const graded = [...scores.values()].flat().filter((score) => score !== null);
   if (graded.every((score) => score === 0)) return { finding: "never" };
   if (graded.every((score) => score === 1)) return { finding: "always" };
-
-  const single = measured.filter(({ first, last }) => first === last);
-  const culprit = mostHarmful(single.filter(({ low }) => low > 0));
-  if (culprit) return { finding: "culprit", stretch: culprit };
   const whole = { first: 1, last: replies, ...estimate(scores, 1, replies, risk) };
   if (whole.low > 0) return { finding: "spread", stretch: whole };
   const helper = single.find(({ high }) => high < 0);

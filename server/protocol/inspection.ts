@@ -91,8 +91,8 @@ export interface InspectionCalls {
   /** Reads a check as a user types it: JSON such as {"contains":"chair"}, or else a sentence for a judge. */
   "inspect/check"(params: { text: string }): Expect;
   /**
-   * Grades every reply by `expect`, or else by the chat's own check. Only a rubric needs `judge`, and
-   * without one it gives no grades.
+   * Grades every reply by `expect`. Without it, it runs no check and gives the grades that the chat came with.
+   * A check that needs a judge gives no grades without `judge`.
    */
   "inspect/replies"(params: { chat: ChatRef; expect?: Expect; judge?: ModelCall }): ReplyFacts[];
   /** What changed from the reply before it; null for the first. */
