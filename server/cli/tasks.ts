@@ -1,6 +1,6 @@
 import { describeProblem } from "../runs/experiment";
 import { families, generateTasks } from "../tasks/generate";
-import { readTaskFile } from "../tasks/read";
+import { checkTaskFile } from "../tasks/read";
 import { writeTaskFile } from "../tasks/write";
 import { plural } from "../units";
 import { count, number, type Print, PROBLEMS_FOUND, type Program } from "./command";
@@ -11,10 +11,10 @@ export function addTaskCommands(program: Program, print: Print): void {
     .description("find the problems in a task file")
     .argument("<tasks>", "a task file")
     .action(async (path) => {
-      const { entries, problems } = await readTaskFile(path);
-      const total = `${plural(entries.length, "task")}, ${plural(problems.length, "problem")}`;
+      const { tasks, problems } = await checkTaskFile(path);
+      const total = `${plural(tasks, "task")}, ${plural(problems.length, "problem")}`;
       print({
-        value: { tasks: entries.length, problems },
+        value: { tasks, problems },
         text: [...problems.map((problem) => describeProblem(path, problem)), total].join("\n"),
         status: problems.some(({ severity }) => severity === "error") ? PROBLEMS_FOUND : 0,
       });

@@ -1,8 +1,9 @@
 // Notices keys that were meant as others. Unknown keys are kept, so a slip would otherwise drop a check unseen.
 import { distance } from "fastest-levenshtein";
+import type { JSONPath } from "jsonc-parser";
 import { expectSchema } from "../grading/expect";
 import type { JsonObject } from "../grading/last-object";
-import type { Finding } from "./problems";
+import type { Finding, QuickFix } from "./problems";
 import { taskLineSchema } from "./task";
 
 export const taskKeys = Object.keys(taskLineSchema.shape);
@@ -28,24 +29,36 @@ export function nearestKey(name: string, keys: string[]): string | undefined {
   return keys.find((key) => otherNames.get(word) === key || resembles(word, key));
 }
 
+export const renaming = (path: JSONPath, key: string): QuickFix => ({
+  title: `Change to "${key}"`,
+  edits: [{ type: "move", path, to: [...path.slice(0, -1), key] }],
+});
+
+function adviceOn(name: string, record: JsonObject): [string, QuickFix] | undefined {
+  const moving = (check: string): QuickFix => ({
+    title: `Move to "${check}" inside "expect"`,
+    edits: [{ type: "move", path: [name], to: ["expect", check] }],
+  });
+  if (checkKeys.includes(name)) return ['Move it inside "expect".', moving(name)];
+  const meant = nearestKey(
+    name,
+    taskKeys.filter((key) => !(key in record)),
+  );
+  if (!meant) return undefined;
+  const value = record[name];
+  const isAnswer = meant === "expect" && (typeof value === "number" || typeof value === "string");
+  return [
+    `Did you mean "${meant}"?`,
+    isAnswer ? moving(typeof value === "number" ? "number" : "contains") : renaming([name], meant),
+  ];
+}
+
 export function strayKeys(record: JsonObject): Finding[] {
   const unknown = Object.keys(record).filter((name) => !taskKeys.includes(name));
   return unknown.flatMap((name): Finding[] => {
-    const meant = nearestKey(
-      name,
-      taskKeys.filter((key) => !(key in record)),
-    );
-    const advice = checkKeys.includes(name)
-      ? 'Move it inside "expect".'
-      : meant && `Did you mean "${meant}"?`;
+    const [advice, fix] = adviceOn(name, record) ?? [];
     if (!advice) return [];
-    return [
-      {
-        severity: "warning",
-        path: [name],
-        onKey: true,
-        message: `${JSON.stringify(name)} has no effect. ${advice}`,
-      },
-    ];
+    const message = `${JSON.stringify(name)} has no effect. ${advice}`;
+    return [{ severity: "warning", path: [name], onKey: true, message, fix: () => fix }];
   });
 }

@@ -1,107 +1,42 @@
-// From a task file's text to tasks and problems. It reads no files: prompts are handed in.
-import { createHash } from "node:crypto";
+// From one JSON object to a task and its findings. It knows nothing of the file around it.
+import { hash } from "node:crypto";
 import type { JsonObject } from "../grading/last-object";
 import { benchmarkKind, fromBenchmark } from "./benchmark";
-import { type Finding, Problems } from "./problems";
-import { type Span, splitRecords } from "./records";
-import type { TaskFile, TaskLine } from "./task";
+import { type Reference, referencesOf } from "./named-files";
+import type { Finding } from "./problems";
+import type { TaskLine } from "./task";
 import { tidy, validateTask } from "./validate";
 
-/** A prompt file's text, or why there is none. */
-export type Prompt = { text: string } | { error: string };
+/** `benchmark` is the kind of a benchmark's record. */
+export type Lint = (task: TaskLine, benchmark: string | undefined) => Finding[];
 
-export interface ParsedTasks {
-  /** As the tasks name them. */
-  promptFiles: string[];
-  /** Call it once, with an entry for each prompt file. */
-  complete(prompts: Map<string, Prompt>): TaskFile;
+export interface Parsed {
+  benchmark: string | undefined;
+  /** Absent where there is an error. */
+  task: TaskLine | undefined;
+  id: string | undefined;
+  findings: Finding[];
+  references: Reference[];
 }
 
-interface Draft {
-  span: Span;
-  task: TaskLine;
-  id: string;
-}
+export const hashOf = (shards: string[]): string => hash("sha256", JSON.stringify(shards)).slice(0, 12);
 
-export const hashOf = (shards: string[]): string =>
-  createHash("sha256").update(JSON.stringify(shards)).digest("hex").slice(0, 12);
-
-function toTaskLine(value: JsonObject, findings: Finding[]): TaskLine | undefined {
+export function parseTask(value: JsonObject, lint?: Lint): Parsed {
+  const findings: Finding[] = [];
   const record = tidy(value);
-  const kind = benchmarkKind(record);
-  if (kind === undefined) return validateTask(record, findings);
-  const converted = fromBenchmark(kind, record, findings);
-  return converted && validateTask(tidy(converted), findings);
+  const benchmark = benchmarkKind(record);
+  const own = benchmark === undefined ? record : fromBenchmark(benchmark, record, findings);
+  const task = own && validateTask(own === record ? own : tidy(own), findings);
+  if (!task) return { benchmark, task, id: undefined, findings, references: [] };
+
+  for (const finding of lint?.(task, benchmark) ?? [])
+    findings.push(benchmark === undefined ? finding : inBenchmark(finding, task));
+  return { benchmark, task, id: task.id ?? hashOf(task.shards), findings, references: referencesOf(task, benchmark !== undefined) };
 }
 
-/** A repeat becomes "id#2", "id#3" and so on, passing over ids that other tasks have. */
-function renameRepeats(drafts: Draft[], problems: Problems): void {
-  const taken = new Set(drafts.map(({ id }) => id));
-  if (taken.size === drafts.length) return;
-  const seen = new Map<string, { line: number; suffix: number }>();
-  for (const draft of drafts) {
-    const { id, span, task } = draft;
-    const first = seen.get(id);
-    if (!first) {
-      seen.set(id, { line: problems.position(span.offset).line, suffix: 1 });
-      continue;
-    }
-    while (taken.has(draft.id)) draft.id = `${id}#${++first.suffix}`;
-    taken.add(draft.id);
-    const cause = task.id === undefined ? "the same shards" : `the id ${JSON.stringify(id)} too`;
-    problems.addFinding(span, {
-      severity: "warning",
-      path: [task.id === undefined ? "shards" : span.text.includes('"task_id"') ? "task_id" : "id"],
-      message: `The task on line ${first.line} has ${cause}, so this one runs as ${JSON.stringify(draft.id)}. Give it its own id.`,
-    });
-  }
-}
-
-export function parseTasks(source: string): ParsedTasks {
-  const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-  const problems = new Problems(text);
-  const drafts: Draft[] = [];
-  const promptFiles = new Set<string>();
-
-  for (const piece of splitRecords(text)) {
-    if ("fault" in piece) {
-      problems.add("error", piece.fault);
-      continue;
-    }
-    const span = { offset: piece.offset, text: piece.text };
-    const findings: Finding[] = [];
-    const task = toTaskLine(piece.value, findings);
-    for (const finding of findings) problems.addFinding(span, finding);
-    if (!task) continue;
-    if (typeof task.system === "object") promptFiles.add(task.system.file);
-    drafts.push({ span, task, id: task.id ?? hashOf(task.shards) });
-  }
-  renameRepeats(drafts, problems);
-  if (drafts.length === 0 && problems.list().length === 0) {
-    const message = 'This file has no tasks. Add one on each line, such as {"shards": ["…", "…"]}.';
-    problems.add("warning", () => ({ offset: 0, message }));
-  }
-
-  function complete(prompts: Map<string, Prompt>): TaskFile {
-    const entries: TaskFile["entries"] = [];
-    for (const { span, task, id } of drafts) {
-      const { system, ...rest } = task;
-      const prompt = typeof system === "object" ? prompts.get(system.file) : { text: system };
-      if (!prompt) throw new Error("A prompt file was not handed in.");
-      if ("error" in prompt) {
-        problems.addFinding(span, { severity: "error", path: ["system", "file"], message: prompt.error });
-      } else {
-        const ready = { ...rest, id, ...(prompt.text && { system: prompt.text }) };
-        const at = (offset: number) => {
-          const { line, column } = problems.position(offset);
-          return { line: line - 1, character: column - 1 };
-        };
-        const range = { start: at(span.offset), end: at(span.offset + span.text.length) };
-        entries.push({ task: ready, line: range.start.line + 1, range });
-      }
-    }
-    return { entries, problems: problems.list() };
-  }
-
-  return { promptFiles: [...promptFiles], complete };
+/** A benchmark's record has other keys and another order than its task, so a text is found by its words. */
+function inBenchmark({ severity, message, within, path }: Finding, task: TaskLine): Finding {
+  const [key, index] = path;
+  const text = key === "full" ? task.full : key === "shards" ? task.shards[Number(index)] : undefined;
+  return { severity, message, within, path: key === "shards" ? [key] : ["task_id"], text };
 }

@@ -1,7 +1,12 @@
-import { findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
-import { partitionPoint } from "../grading/partition-point";
-import type { Fault, Span } from "./records";
+import { findNodeAtLocation, type JSONPath, type Node } from "jsonc-parser";
+import { type TaskEdit, writtenIndex } from "./edits";
+import type { Span } from "./records";
 import type { Problem } from "./task";
+
+export interface QuickFix {
+  title: string;
+  edits: TaskEdit[];
+}
 
 /** A problem with one record, placed by the path of a value. */
 export interface Finding {
@@ -9,66 +14,37 @@ export interface Finding {
   path: JSONPath;
   /** The key is at fault, not its value. */
   onKey?: boolean;
+  /** The value is the last text that reads so, wherever it is. */
+  text?: string;
+  /** The part of a text that is at fault. */
+  within?: Span;
   message: string;
+  /** Many tasks may have it for one cause, so it is listed at the first only. */
+  isShared?: boolean;
+  /** Worked out only when the editor asks. */
+  fix?: () => QuickFix | undefined;
 }
 
-/** For each severity. A file of the wrong kind would otherwise have a problem for every line. */
-export const maxListed = 1000;
-
-/** Collects a file's problems and gives them lines and columns. */
-export class Problems {
-  private readonly lineStarts = [0];
-  private readonly listed: Problem[] = [];
-  private readonly counts = { error: 0, warning: 0 };
-  private readonly firstUnlisted = new Map<Problem["severity"], number>();
-  private latest: { span: Span; tree: Node | undefined } | undefined;
-
-  constructor(text: string) {
-    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1))
-      this.lineStarts.push(end + 1);
+function lastText(node: Node, text: string): Node | undefined {
+  if (node.type === "string") return node.value === text ? node : undefined;
+  for (const child of node.children?.toReversed() ?? []) {
+    const found = lastText(child, text);
+    if (found) return found;
   }
-
-  position(offset: number): Pick<Problem, "line" | "column"> {
-    const line = partitionPoint(this.lineStarts, (start) => start <= offset);
-    return { line, column: offset - (this.lineStarts[line - 1] ?? 0) + 1 };
-  }
-
-  add(severity: Problem["severity"], place: () => Fault): void {
-    const count = ++this.counts[severity];
-    if (count > maxListed + 1) return;
-    const { offset, message } = place();
-    if (count > maxListed) this.firstUnlisted.set(severity, offset);
-    else this.listed.push({ ...this.position(offset), severity, message });
-  }
-
-  addFinding(span: Span, finding: Finding): void {
-    this.add(finding.severity, () => ({
-      offset: span.offset + locate(this.treeOf(span), finding),
-      message: finding.message,
-    }));
-  }
-
-  private treeOf(span: Span): Node | undefined {
-    if (this.latest?.span !== span) this.latest = { span, tree: parseTree(span.text) };
-    return this.latest.tree;
-  }
-
-  /** In the file's order. */
-  list(): Problem[] {
-    const unlisted = Array.from(this.firstUnlisted, ([severity, offset]) => ({
-      ...this.position(offset),
-      severity,
-      message: `Only the first ${maxListed} of ${this.counts[severity]} ${severity}s are listed. Fix those to see the rest.`,
-    }));
-    return [...this.listed, ...unlisted].sort((a, b) => a.line - b.line || a.column - b.column);
-  }
+  return undefined;
 }
 
-/** A value that is missing is placed at whatever should hold it. */
-function locate(tree: Node | undefined, { path, onKey }: Finding): number {
-  for (let length = path.length; tree && length > 0; length--) {
-    const node = findNodeAtLocation(tree, path.slice(0, length));
-    if (node) return (onKey ? (node.parent ?? node) : node).offset;
-  }
-  return 0;
+/** Places a finding in a record's `json`. A value that is missing is placed at whatever should hold it. */
+export function locate(
+  json: string,
+  tree: Node,
+  { path, onKey, text, within }: Pick<Finding, "path" | "onKey" | "text" | "within">,
+): Span {
+  const exact = text === undefined ? findNodeAtLocation(tree, path) : lastText(tree, text);
+  let node = exact && onKey ? exact.parent?.children?.[0] : exact;
+  for (let length = path.length; !node; length--) node = findNodeAtLocation(tree, path.slice(0, length));
+  const { offset, length, type } = node;
+  return within && node === exact && type === "string"
+    ? { start: writtenIndex(json, offset, within.start), end: writtenIndex(json, offset, within.end) }
+    : { start: offset, end: offset + length };
 }

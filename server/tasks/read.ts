@@ -1,65 +1,27 @@
-import { readFile, stat } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
-import { Failure, messageOf } from "../failure";
-import { parseTasks, type Prompt } from "./parse";
-import type { TaskFile } from "./task";
+import { TaskDocument } from "./document";
+import { lintTask } from "./lints/lint";
+import { NamedFiles } from "./named-files";
+import type { Lint } from "./parse";
+import type { Problem, TaskFile } from "./task";
+import { readTaskText } from "./text-files";
 
-const taskFile = { name: "task file", maxMegabytes: 200 };
-const promptFile = { name: "prompt file", maxMegabytes: 4 };
-type FileKind = typeof taskFile;
+export { readPromptFile, readText } from "./text-files";
 
-const causes: Record<string, string> = {
-  ENOENT: "it does not exist. Check the path.",
-  EACCES: "permission was denied. Check who may read it.",
-  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text. Save it as UTF-8.",
-};
-
-const cannotRead = (kind: FileKind, path: string, why: string, cause?: unknown): Failure =>
-  new Failure(`Cannot read the ${kind.name} ${path}: ${why}`, { cause });
-
-function checkSize(kind: FileKind, path: string, bytes: number): void {
-  if (bytes <= kind.maxMegabytes * 1e6) return;
-  throw cannotRead(
-    kind,
-    path,
-    `it is larger than the limit of ${kind.maxMegabytes} MB. Split it, or shorten it.`,
-  );
+async function load(path: string, text: string, lint?: Lint): Promise<TaskDocument> {
+  const files = new NamedFiles(path, lint !== undefined);
+  const document = new TaskDocument(text, { files, lint });
+  await files.load(document.references());
+  return document;
 }
 
-async function readText(kind: FileKind, path: string): Promise<string> {
-  try {
-    const stats = await stat(path);
-    if (!stats.isFile()) throw cannotRead(kind, path, "it is a folder or a device. Name a file.");
-    checkSize(kind, path, stats.size);
-    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
-  } catch (error) {
-    if (error instanceof Failure) throw error;
-    throw cannotRead(
-      kind,
-      path,
-      causes[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error),
-      error,
-    );
-  }
-}
-
-/** The same prompt on every machine, whatever line ends its checkout has. */
-export const readPromptFile = async (path: string): Promise<string> =>
-  (await readText(promptFile, path)).replace(/\r\n/g, "\n").trim();
-
-export const readTaskText = (path: string): Promise<string> => readText(taskFile, path);
-
-/** `text` is the editor's unsaved copy. Throws a Failure only when the file as a whole cannot be read. */
+/** For running, so without lints. Throws a Failure only when the file as a whole cannot be read. */
 export async function readTaskFile(path: string, text?: string): Promise<TaskFile> {
-  if (text !== undefined) checkSize(taskFile, path, Buffer.byteLength(text));
-  const parsed = parseTasks(text ?? (await readTaskText(path)));
-  const prompts = new Map<string, Prompt>();
-  for (const file of parsed.promptFiles) {
-    try {
-      prompts.set(file, { text: await readPromptFile(resolve(dirname(path), file)) });
-    } catch (error) {
-      prompts.set(file, { error: messageOf(error) });
-    }
-  }
-  return parsed.complete(prompts);
+  const document = await load(path, text ?? (await readTaskText(path)));
+  return { entries: document.entries(), problems: document.problems() };
+}
+
+/** The problems that the editor shows. */
+export async function checkTaskFile(path: string): Promise<{ tasks: number; problems: Problem[] }> {
+  const document = await load(path, await readTaskText(path), lintTask);
+  return { tasks: document.runnable().length, problems: document.problems() };
 }

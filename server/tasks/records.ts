@@ -2,33 +2,38 @@
 // what a task is.
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { endOfString, isObject, type JsonObject } from "../grading/last-object";
+import { Lines } from "./lines";
 
 export const maxRecordLength = 16_000_000;
 export const maxDepth = 64;
 
-/** A record's place: `offset` is where `text` starts in the file. */
+/** From `start` to just before `end`. */
 export interface Span {
-  offset: number;
-  text: string;
+  start: number;
+  end: number;
 }
 
-export interface Fault {
-  offset: number;
-  message: string;
+export type Fault = Span & { message: string };
+
+/** A record, whole or broken, or a line that is none. */
+export interface Piece {
+  length: number;
+  /** How many characters from its start decided where it ends. A change further on leaves it as it is. */
+  sight: number;
+  /** It is broken, and runs to the end of the file. */
+  isUnended?: boolean;
+  /** Absent from a broken one. */
+  value?: JsonObject;
 }
 
-/** A fault is placed on demand, since that takes a slower parser. */
-export type Piece = (Span & { value: JsonObject }) | { fault: () => Fault };
-
-type Extent = { end: number; keys: number } | "open" | "deep";
-
-/** Follows the brackets of the object at `start`, without parsing it. */
-function measure(text: string, start: number): Extent {
+/** Follows the brackets of the object at `start`, without parsing it. It has `keys` only if they close. */
+function measure(text: string, start: number): { end: number; keys?: number } {
   const limit = Math.min(text.length, start + maxRecordLength);
   let depth = 0;
   let keys = 0;
   let afterValue = false;
-  for (let index = start; index < limit; index++) {
+  let index = start;
+  for (; index < limit; index++) {
     switch (text[index]) {
       case '"':
         index = endOfString(text, index);
@@ -36,8 +41,7 @@ function measure(text: string, start: number): Extent {
         break;
       case "{":
       case "[":
-        if (afterValue) return "open";
-        if (++depth > maxDepth) return "deep";
+        if (afterValue || ++depth > maxDepth) return { end: index + 1 };
         break;
       case "}":
       case "]":
@@ -52,7 +56,7 @@ function measure(text: string, start: number): Extent {
         afterValue = false;
     }
   }
-  return "open";
+  return { end: index };
 }
 
 function countKeys(value: unknown): number {
@@ -91,23 +95,26 @@ const syntaxAdvice: Partial<Record<ReturnType<typeof printParseErrorCode>, strin
   InvalidCharacter: "This text holds a tab or another control character. Write \\t for a tab.",
 };
 
-/** The first syntax error or repeated key in a record. */
-function findFault({ offset, text }: Span): Fault {
+/** The first syntax error or repeated key in the text of a broken piece. This takes a slower parser. */
+export function findFault(text: string): Fault {
+  const whole = (message: string): Fault => ({ start: 0, end: text.length, message });
+  if (!text.startsWith("{"))
+    return whole('This is not a task. Write a JSON object, such as {"shards": ["…", "…"]}, or remove it.');
   if (text.length > maxRecordLength) {
     const limit = maxRecordLength.toLocaleString("en");
-    return { offset, message: `This task is longer than the limit of ${limit} characters. Shorten it.` };
+    return { start: 0, end: 1, message: `This task is longer than the limit of ${limit} characters. Shorten it.` };
   }
-  let fault: Fault = { offset, message: "This task is not valid JSON. Check its brackets and commas." };
+  let fault = whole("This task is not valid JSON. Check its brackets and commas.");
   // The parser recurses, and only a throw stops it.
   const stop = new Error("Found the fault.");
-  const found = (at: number, message: string): never => {
-    fault = { offset: offset + at, message };
+  const found = (start: number, length: number, message: string): never => {
+    fault = { start, end: Math.min(start + length, text.length), message };
     throw stop;
   };
   const scopes: Set<string>[] = [];
   const enter = (at: number): void => {
     if (scopes.push(new Set()) > maxDepth)
-      found(at, `This task nests deeper than the limit of ${maxDepth} levels. Flatten it.`);
+      found(at, 1, `This task nests deeper than the limit of ${maxDepth} levels. Flatten it.`);
   };
   const leave = (): void => void scopes.pop();
   try {
@@ -118,11 +125,11 @@ function findFault({ offset, text }: Span): Fault {
         onArrayBegin: enter,
         onObjectEnd: leave,
         onArrayEnd: leave,
-        onObjectProperty(key, at) {
-          if (scopes.at(-1)?.has(key)) found(at, `The key ${JSON.stringify(key)} is given twice. Keep one.`);
+        onObjectProperty(key, at, length) {
+          if (scopes.at(-1)?.has(key)) found(at, length, `The key ${JSON.stringify(key)} is given twice. Keep one.`);
           scopes.at(-1)?.add(key);
         },
-        onError: (code, at) => found(at, syntaxAdvice[printParseErrorCode(code)] ?? fault.message),
+        onError: (code, at, length) => found(at, length, syntaxAdvice[printParseErrorCode(code)] ?? fault.message),
       },
       { disallowComments: true },
     );
@@ -137,7 +144,7 @@ function matchesAt(pattern: RegExp, text: string, index: number): boolean {
   return pattern.test(text);
 }
 
-const recordBoundary = /[ \t]*(?:,[ \t]*)?(?:[\n{\]]|$)/y;
+const gap = /[ \t]*(?:,[ \t]*)?/y;
 const arrayOfRecords = /\[\s*(?:[{\]]|$)/y;
 
 /** Where reading goes on after a broken record: at the next `{` that opens a line and is indented no further. */
@@ -146,56 +153,85 @@ function nextRecord(text: string, start: number): number {
   const opening = /\n[ \t]*\{/g;
   opening.lastIndex = start;
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
-    if (match[0].length - 2 <= indent) return match.index;
+    if (match[0].length - 2 <= indent) return opening.lastIndex - 1;
   }
   return text.length;
 }
 
-function readRecord(text: string, offset: number): { piece: Piece; end: number } {
-  const extent = measure(text, offset);
-  if (typeof extent === "object" && matchesAt(recordBoundary, text, extent.end)) {
-    const span = { offset, text: text.slice(offset, extent.end) };
-    const value = parseObject(span.text);
+function readRecord(text: string, start: number): Piece {
+  const { end, keys } = measure(text, start);
+  const follower = matchesAt(gap, text, end) ? gap.lastIndex : end;
+  if (keys !== undefined && "\r\n{]".includes(text.charAt(follower))) {
+    const json = text.slice(start, end);
+    const value = parseObject(json);
+    const sight = follower + 1 - start;
     // JSON.parse keeps the last of two equal keys, which could drop a check unseen.
-    if (value && countKeys(value) === extent.keys) return { piece: { ...span, value }, end: extent.end };
-    if (value || !span.text.includes("\n"))
-      return { piece: { fault: () => findFault(span) }, end: extent.end };
+    if (value && countKeys(value) === keys) return { length: json.length, sight, value };
+    if (value || !json.includes("\n")) return { length: json.length, sight };
   }
-  const end = nextRecord(text, offset);
-  return { piece: { fault: () => findFault({ offset, text: text.slice(offset, end).trimEnd() }) }, end };
+  const next = nextRecord(text, start);
+  return {
+    length: text.slice(start, next).trimEnd().length,
+    sight: Math.max(follower, next) + 1 - start,
+    isUnended: next === text.length,
+  };
 }
 
-const faultAt = (offset: number, message: string): Piece => ({ fault: () => ({ offset, message }) });
+function readStrayLine(text: string, start: number): Piece {
+  const lineEnd = text.indexOf("\n", start);
+  const line = text.slice(start, lineEnd < 0 ? undefined : lineEnd);
+  return { length: line.trimEnd().length, sight: line.length + 1 };
+}
 
-/** `text` has only \n for line ends. */
-export function* splitRecords(text: string): Generator<Piece> {
+/**
+ * Hands `take` each piece's place in turn, with the means to read it; `take` may know it already, and answers
+ * it. Lines end in \n or \r\n. Returns the fault of an array that is left open.
+ */
+export function splitRecords(
+  text: string,
+  take: (offset: number, read: (text: string, offset: number) => Piece) => Omit<Piece, "value">,
+): Fault | undefined {
   const significant = /[^\s,]/g;
   let openArray: number | undefined;
-  for (let match = significant.exec(text); match; match = significant.exec(text)) {
-    const { 0: character, index } = match;
-    if (character === "{") {
-      const { piece, end } = readRecord(text, index);
-      // A broken last record takes the array's closing bracket with it.
-      if ("fault" in piece && end === text.length) openArray = undefined;
-      significant.lastIndex = end;
-      yield piece;
-    } else if (openArray === undefined && matchesAt(arrayOfRecords, text, index)) {
+  while (significant.test(text)) {
+    const index = significant.lastIndex - 1;
+    const character = text[index];
+    if (openArray === undefined && character === "[" && matchesAt(arrayOfRecords, text, index)) {
       openArray = index;
     } else if (openArray !== undefined && character === "]") {
       openArray = undefined;
     } else {
-      const lineEnd = text.indexOf("\n", index);
-      significant.lastIndex = lineEnd < 0 ? text.length : lineEnd;
-      yield faultAt(
-        index,
-        'This is not a task. Write a JSON object, such as {"shards": ["…", "…"]}, or remove it.',
-      );
+      const { length, isUnended } = take(index, character === "{" ? readRecord : readStrayLine);
+      // A broken last record takes the array's closing bracket with it.
+      if (isUnended) openArray = undefined;
+      significant.lastIndex = index + length;
     }
   }
-  if (openArray !== undefined) {
-    yield faultAt(
-      openArray,
-      "This list of tasks is never closed. Check that the file is whole, and end it with ].",
-    );
-  }
+  if (openArray === undefined) return undefined;
+  const message = "This list of tasks is never closed. Check that the file is whole, and end it with ].";
+  return { start: openArray, end: openArray + 1, message };
+}
+
+/** Whether `json` is one record that is not broken, and no more. */
+export function isRecord(json: string): boolean {
+  const { value, length } = readRecord(json, 0);
+  return value !== undefined && length === json.length;
+}
+
+/** For files of other objects than tasks. Lines count from 1. */
+export function objectsIn(text: string): ({ line: number } & ({ value: JsonObject } | { fault: string }))[] {
+  const lines = new Lines(text);
+  const lineAt = (offset: number) => lines.positionAt(offset).line + 1;
+  const objects: ReturnType<typeof objectsIn> = [];
+  const openArray = splitRecords(text, (offset, read) => {
+    const piece = read(text, offset);
+    if (piece.value) objects.push({ line: lineAt(offset), value: piece.value });
+    else {
+      const { start, message } = findFault(text.slice(offset, offset + piece.length));
+      objects.push({ line: lineAt(offset + start), fault: message });
+    }
+    return piece;
+  });
+  if (openArray) objects.push({ line: lineAt(openArray.start), fault: openArray.message });
+  return objects;
 }

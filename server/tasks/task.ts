@@ -3,7 +3,9 @@ import { expectSchema, filledText } from "../grading/expect";
 
 const toolSchema = z.looseObject({
   type: z.literal("function"),
-  function: z.looseObject({ name: filledText }),
+  function: z
+    .looseObject({ name: filledText.describe("The name by which the model calls it.") })
+    .describe("The function's name, its description, and its parameters as a JSON Schema."),
 });
 export type Tool = z.infer<typeof toolSchema>;
 
@@ -21,7 +23,8 @@ export const taskLineSchema = z.looseObject({
   shards: z
     .array(filledText)
     .min(1, "is empty. Add one text for each user turn.")
-    .describe("The user turns, in order. The first states the intent, and each later one adds a fact."),
+    .describe("The user turns, in order. The first states the intent, and each later one adds a fact.")
+    .meta({ examples: [["What I want.", "One fact.", "Another fact."]] }),
   full: filledText
     .optional()
     .describe("The whole task as one message. Without it, the full view is the cleaned one."),
@@ -42,14 +45,22 @@ export type Task = z.infer<typeof taskSchema>;
 export interface Problem {
   line: number;
   column: number;
+  /** The end is exclusive. */
+  endLine: number;
+  endColumn: number;
   severity: "error" | "warning";
   message: string;
 }
 
-/** As the editor counts: lines and characters from 0, and the end is exclusive. */
+/** As the editor counts, from 0. */
+export interface Position {
+  line: number;
+  character: number;
+}
+
 export interface Range {
-  start: { line: number; character: number };
-  end: { line: number; character: number };
+  start: Position;
+  end: Position;
 }
 
 /** A broken record costs its own task only. */

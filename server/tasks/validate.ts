@@ -1,8 +1,9 @@
 import type { JSONPath } from "jsonc-parser";
 import { z } from "zod";
 import { isObject, type JsonObject } from "../grading/last-object";
-import { checkKeys, nearestKey, strayKeys, taskKeys } from "./keys";
-import type { Finding } from "./problems";
+import { nearestKey, renaming, strayKeys, taskKeys } from "./keys";
+import type { Finding, QuickFix } from "./problems";
+import { keysAt } from "./shapes";
 import { type TaskLine, taskLineSchema } from "./task";
 
 const kinds: Record<string, string> = {
@@ -22,18 +23,27 @@ const wording: z.core.$ZodErrorMap = (issue) => {
   return issue.input === undefined ? `is missing. Add it as ${kind}.` : `must be ${kind}.`;
 };
 
-function unknownKey(path: JSONPath, key: string): Finding {
-  const meant = nearestKey(key, checkKeys);
-  const message =
-    path[0] === "expect"
-      ? `is not a check. ${meant ? `Did you mean "${meant}"?` : `Use ${checkKeys.join(", ")}.`}`
-      : "does not belong here. Remove it.";
+function unknownKey(holder: JSONPath, key: string): Finding {
+  const known = keysAt(holder).map(([name]) => name);
+  const meant = nearestKey(key, known);
+  const cause = holder.join() === "expect" ? "is not a check" : "does not belong here";
+  const path = [...holder, key];
   return {
     severity: "error",
-    path: [...path, key],
+    path,
     onKey: true,
-    message: `${JSON.stringify(key)} ${message}`,
+    message: `${JSON.stringify(key)} ${cause}. ${meant ? `Did you mean "${meant}"?` : `Use ${known.join(", ")}.`}`,
+    fix: () => (meant ? renaming(path, meant) : { title: "Remove it", edits: [{ type: "remove", path }] }),
   };
+}
+
+/** For a value that says the right thing in the wrong form. */
+function recasting(path: JSONPath, issue: z.core.$ZodIssue): QuickFix | undefined {
+  if (issue.code !== "invalid_type" || typeof issue.input !== "string") return undefined;
+  const set = (title: string, json: string): QuickFix => ({ title, edits: [{ type: "set", path, json }] });
+  if (issue.expected === "array") return set("Put it in a list", JSON.stringify([issue.input]));
+  const isNumber = issue.expected === "number" && /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(issue.input);
+  return isNumber ? set("Remove the quotes", issue.input) : undefined;
 }
 
 /** Parses `record`, or else adds to `findings` what is wrong with it. */
@@ -42,12 +52,12 @@ export function parseRecord<Value>(
   record: JsonObject,
   findings: Finding[],
 ): Value | undefined {
-  const result = schema.safeParse(record, { error: wording });
+  const result = schema.safeParse(record, { error: wording, reportInput: true });
   for (const issue of result.error?.issues ?? []) {
     const path = issue.path.filter((step) => typeof step !== "symbol");
     if (issue.code === "unrecognized_keys")
       for (const key of issue.keys) findings.push(unknownKey(path, key));
-    else findings.push({ severity: "error", path, message: `"${z.core.toDotPath(path)}" ${issue.message}` });
+    else findings.push({ severity: "error", path, message: `"${z.core.toDotPath(path)}" ${issue.message}`, fix: () => recasting(path, issue) });
   }
   return result.data;
 }
@@ -68,7 +78,9 @@ export function tidy(record: JsonObject): JsonObject {
   return line;
 }
 
+const compiledSchema = z.compile(taskLineSchema);
+
 export function validateTask(record: JsonObject, findings: Finding[]): TaskLine | undefined {
   for (const finding of strayKeys(record)) findings.push(finding);
-  return parseRecord(taskLineSchema, record, findings);
+  return parseRecord(compiledSchema, record, findings);
 }

@@ -5,8 +5,9 @@ import { asLines } from "../jsonl";
 import { lock } from "../lock";
 import { hashOf } from "./parse";
 import type { Finding } from "./problems";
-import { readTaskFile, readTaskText } from "./read";
+import { readTaskFile } from "./read";
 import type { TaskLine } from "./task";
+import { readTaskText } from "./text-files";
 import { validateTask } from "./validate";
 
 export async function writeTaskFile(

@@ -1,0 +1,107 @@
+// The files that tasks name. Each is looked at once, however many tasks name it.
+import { dirname, resolve } from "node:path";
+import type { JSONPath } from "jsonc-parser";
+import { Failure, messageOf } from "../failure";
+import { locateDatabases, locationOf } from "../grading/databases";
+import type { SqlCheck } from "../grading/expect";
+import { lintSql } from "../grading/sql-lint";
+import type { Finding } from "./problems";
+import type { Task, TaskLine } from "./task";
+import { readPromptFile } from "./text-files";
+
+export interface Reference {
+  file: string;
+  /** Where the record names the file. */
+  path: JSONPath;
+  /** For a database: the check on it, and where its query stands. */
+  sql?: { check: SqlCheck; path: JSONPath };
+  /** References with the same key have the same answer. */
+  key: string;
+}
+
+export function referencesOf({ system, expect }: TaskLine, isBenchmark: boolean): Reference[] {
+  const references: Reference[] = [];
+  if (typeof system === "object") references.push({ file: system.file, path: ["system", "file"], key: system.file });
+  if (expect?.sql) {
+    const { database, query } = expect.sql;
+    references.push({
+      file: database,
+      path: isBenchmark ? ["db_id"] : ["expect", "sql", "database"],
+      sql: { check: expect.sql, path: isBenchmark ? ["reference_sql"] : ["expect", "sql", "query"] },
+      key: `${database}\0${query}`,
+    });
+  }
+  return references;
+}
+
+interface Lookup {
+  /** The file, where it was found. */
+  found?: string;
+  text?: string;
+  problem?: Pick<Finding, "severity" | "message" | "isShared"> & { onQuery?: boolean };
+}
+
+export class NamedFiles {
+  private readonly known = new Map<string, Lookup>();
+
+  /** With `lints`, each gold query is tried on its database. */
+  constructor(
+    private readonly taskFile: string,
+    private readonly lints: boolean,
+  ) {}
+
+  /** Where a file is, or would be. */
+  pathOf(reference: Reference): string {
+    return this.found(reference) ?? resolve(dirname(this.taskFile), reference.file);
+  }
+
+  found({ key }: Reference): string | undefined {
+    return this.known.get(key)?.found;
+  }
+
+  /** Looks at those that are not known yet, and answers whether there were any. */
+  async load(references: Reference[], signal?: AbortSignal): Promise<boolean> {
+    const checked = references.flatMap(({ sql }) => (sql ? [{ expect: { sql: sql.check } }] : []));
+    await locateDatabases(checked, this.taskFile);
+    const before = this.known.size;
+    for (const reference of references) {
+      if (signal?.aborted) break;
+      if (!this.known.has(reference.key)) this.known.set(reference.key, await this.lookUp(reference));
+    }
+    return this.known.size > before;
+  }
+
+  forget({ key }: Reference): void {
+    this.known.delete(key);
+  }
+
+  findingOf({ key, path, sql }: Reference): Finding | undefined {
+    const problem = this.known.get(key)?.problem;
+    return problem && { ...problem, path: problem.onQuery && sql ? sql.path : path };
+  }
+
+  /** The task as it runs. Its references must be loaded. */
+  complete({ system, ...rest }: TaskLine, id: string): Task {
+    const prompt = typeof system === "object" ? this.known.get(system.file)?.text : system;
+    return { ...rest, id, ...(prompt && { system: prompt }) };
+  }
+
+  private async lookUp(reference: Reference): Promise<Lookup> {
+    if (reference.sql) return this.tryQuery(reference.sql.check);
+    const found = this.pathOf(reference);
+    try {
+      return { found, text: await readPromptFile(found) };
+    } catch (error) {
+      return { problem: { severity: "error", message: messageOf(error) } };
+    }
+  }
+
+  private async tryQuery(check: SqlCheck): Promise<Lookup> {
+    const location = locationOf(check);
+    const found = location instanceof Failure ? undefined : location[0];
+    const finding = this.lints ? await lintSql(check) : undefined;
+    if (!finding) return { found };
+    const { severity, message, key } = finding;
+    return { found, problem: { severity, message, onQuery: key === "query", isShared: key === "database" } };
+  }
+}
