@@ -4,12 +4,11 @@ import {
   createConnection,
   ProposedFeatures,
   ResponseError,
-  TextDocumentSyncKind,
 } from "vscode-languageserver/node";
 import { Failure, messageOf } from "../failure";
 import type { FailureData } from "../protocol";
-import { publishDiagnostics } from "./diagnostics";
 import { createHandlers } from "./handlers";
+import { capabilities, serveLanguage } from "./language";
 
 const FAILED = 1;
 
@@ -31,6 +30,6 @@ for (const [method, handle] of Object.entries(handlers)) {
   });
 }
 
-connection.onInitialize(() => ({ capabilities: { textDocumentSync: TextDocumentSyncKind.Incremental } }));
-publishDiagnostics(connection);
+connection.onInitialize(() => ({ capabilities }));
+serveLanguage(connection);
 connection.listen();

@@ -1,9 +1,11 @@
 import type { Problem, Range } from "../tasks/task";
+import type { AuthoringCalls } from "./authoring";
 
+export type * from "./authoring";
 export type { Problem };
 
-export interface TaskCalls {
-  /** `text` is the editor's copy, where it has one. */
+export interface TaskCalls extends AuthoringCalls {
+  /** Of the editor's copy, where it has one. */
   "tasks/outline"(params: { path: string; text?: string }): {
     tasks: {
       id: string;

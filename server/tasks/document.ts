@@ -220,7 +220,7 @@ const contentOf = ({ length, sight, isUnended, value }: Piece, lint?: Lint): Con
   parsed: value && parseTask(value, lint),
 });
 
-const problemAt = ({ start, end }: Range, severity: Problem["severity"], message: string): Problem => ({
+export const problemAt = ({ start, end }: Range, severity: Problem["severity"], message: string): Problem => ({
   line: start.line + 1,
   column: start.character + 1,
   endLine: end.line + 1,

@@ -35,7 +35,7 @@ export function referencesOf({ system, expect }: TaskLine, isBenchmark: boolean)
 }
 
 interface Lookup {
-  /** The file, where it was found. */
+  /** A database may be found elsewhere than its path says. */
   found?: string;
   text?: string;
   problem?: Pick<Finding, "severity" | "message" | "isShared"> & { onQuery?: boolean };
@@ -52,23 +52,17 @@ export class NamedFiles {
 
   /** Where a file is, or would be. */
   pathOf(reference: Reference): string {
-    return this.found(reference) ?? resolve(dirname(this.taskFile), reference.file);
+    return this.known.get(reference.key)?.found ?? resolve(dirname(this.taskFile), reference.file);
   }
 
-  found({ key }: Reference): string | undefined {
-    return this.known.get(key)?.found;
-  }
-
-  /** Looks at those that are not known yet, and answers whether there were any. */
-  async load(references: Reference[], signal?: AbortSignal): Promise<boolean> {
+  /** Looks at those that are not known yet. */
+  async load(references: Reference[], signal?: AbortSignal): Promise<void> {
     const checked = references.flatMap(({ sql }) => (sql ? [{ expect: { sql: sql.check } }] : []));
     await locateDatabases(checked, this.taskFile);
-    const before = this.known.size;
     for (const reference of references) {
       if (signal?.aborted) break;
       if (!this.known.has(reference.key)) this.known.set(reference.key, await this.lookUp(reference));
     }
-    return this.known.size > before;
   }
 
   forget({ key }: Reference): void {
@@ -88,9 +82,8 @@ export class NamedFiles {
 
   private async lookUp(reference: Reference): Promise<Lookup> {
     if (reference.sql) return this.tryQuery(reference.sql.check);
-    const found = this.pathOf(reference);
     try {
-      return { found, text: await readPromptFile(found) };
+      return { text: await readPromptFile(this.pathOf(reference)) };
     } catch (error) {
       return { problem: { severity: "error", message: messageOf(error) } };
     }

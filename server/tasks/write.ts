@@ -39,15 +39,15 @@ function withFreeIds(tasks: TaskLine[], taken: Set<string>): (TaskLine & { id: s
   });
 }
 
-/** What stays of `text`, what goes before the first new record, between two, and after the last. */
-function seam(text: string): { kept: string; before: string; between: string; after: string } {
-  const eol = text.includes("\r\n") ? "\r\n" : "\n";
-  const body = text.trim();
+/** The text that replaces everything from `start` on, so that `records` come last in the file or its array. */
+export function appending(file: string, records: string[]): { start: number; text: string } {
+  const eol = file.includes("\r\n") ? "\r\n" : "\n";
+  const body = file.trim();
   if (!body.startsWith("[") || !body.endsWith("]"))
-    return { kept: text, before: /(^|\n)$/.test(text) ? "" : eol, between: eol, after: eol };
-  const kept = text.trimEnd().slice(0, -1).trimEnd();
-  const before = /[[,]$/.test(kept) ? eol : `,${eol}`;
-  return { kept, before, between: `,${eol}`, after: text.slice(kept.length) };
+    return { start: file.length, text: (file === "" || file.endsWith("\n") ? "" : eol) + records.join(eol) + eol };
+  const kept = file.trimEnd().slice(0, -1).trimEnd();
+  const comma = kept.endsWith("[") || kept.endsWith(",") ? "" : ",";
+  return { start: kept.length, text: comma + eol + records.join(`,${eol}`) + file.slice(kept.length) };
 }
 
 async function append(path: string, tasks: TaskLine[]): Promise<Appended[]> {
@@ -58,16 +58,16 @@ async function append(path: string, tasks: TaskLine[]): Promise<Appended[]> {
     throw new Failure(`${path} holds no readable task, so none was added. Mend it, or choose another file.`);
 
   const named = withFreeIds(tasks, new Set(entries.map(({ task }) => task.id)));
-  const { kept, before, between, after } = seam(text);
+  const added = appending(text, named.map((task) => JSON.stringify(task)));
   const file = await open(path, "r+");
   try {
     // Counted from the end, since the text has lost any byte order mark.
-    const position = (await file.stat()).size - Buffer.byteLength(text.slice(kept.length));
-    await file.write(before + named.map((task) => JSON.stringify(task)).join(between) + after, position);
+    const position = (await file.stat()).size - Buffer.byteLength(text.slice(added.start));
+    await file.write(added.text, position);
   } finally {
     await file.close();
   }
-  const firstLine = (kept + before).split(/\r\n?|\n/).length;
+  const firstLine = (text.slice(0, added.start) + added.text.slice(0, added.text.indexOf("{"))).split(/\r\n?|\n/).length;
   return named.map(({ id }, index) => ({ id, line: firstLine + index }));
 }
 

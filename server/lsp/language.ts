@@ -1,0 +1,75 @@
+// Language features for the documents that the client sends, which are task files only.
+import { fileURLToPath } from "node:url";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import {
+  CodeActionKind,
+  type Connection,
+  type ServerCapabilities,
+  type TextDocumentPositionParams,
+  TextDocuments,
+  TextDocumentSyncKind,
+} from "vscode-languageserver/node";
+import { complete } from "../language/completion";
+import { diagnostics } from "../language/diagnostics";
+import { quickFixes } from "../language/fixes";
+import { hover } from "../language/hover";
+import { links, outline } from "../language/navigation";
+import { OpenFile, openFiles } from "../language/open-files";
+import type { TaskDocument } from "../tasks/document";
+
+export const capabilities: ServerCapabilities = {
+  textDocumentSync: TextDocumentSyncKind.Incremental,
+  completionProvider: { triggerCharacters: ['"', "{"] },
+  hoverProvider: true,
+  documentSymbolProvider: { label: "Tasks" },
+  documentLinkProvider: {},
+  codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+};
+
+const fileOf = (uri: string): OpenFile | undefined => openFiles.get(fileURLToPath(uri));
+
+const onDocument =
+  <Params extends { textDocument: { uri: string } }, Result>(answer: (document: TaskDocument, params: Params) => Result) =>
+  (params: Params) => {
+    const file = fileOf(params.textDocument.uri);
+    return file && answer(file.document, params);
+  };
+
+const atPosition = <Result>(answer: (document: TaskDocument, offset: number) => Result) =>
+  onDocument((document, { position }: TextDocumentPositionParams) => answer(document, document.lines.offsetAt(position)));
+
+export function serveLanguage(connection: Connection): void {
+  const publish = (uri: string) => {
+    const file = fileOf(uri);
+    void connection.sendDiagnostics({ uri, version: file?.version, diagnostics: file ? diagnostics(file.document) : [] });
+  };
+
+  const documents = new TextDocuments(TextDocument);
+  documents.onDidChangeContent(({ document }) => {
+    const { uri, version } = document;
+    const [path, text] = [fileURLToPath(uri), document.getText()];
+    const file = openFiles.get(path);
+    if (file) file.update(text, version);
+    else openFiles.set(path, new OpenFile(path, text, version, () => publish(uri)));
+    publish(uri);
+  });
+  documents.onDidClose(({ document: { uri } }) => {
+    fileOf(uri)?.close();
+    openFiles.delete(fileURLToPath(uri));
+    publish(uri);
+  });
+  documents.listen(connection);
+
+  // Through the environment, the setting reaches every read in this process, and the jobs that it starts.
+  const inherited = process.env.UNLOST_DATABASES ?? "";
+  connection.onDidChangeConfiguration(({ settings }: { settings?: { unlost?: { databases?: string } } }) => {
+    process.env.UNLOST_DATABASES = settings?.unlost?.databases || inherited;
+    for (const file of openFiles.values()) file.lookAgain();
+  });
+
+  connection.onCompletion(atPosition(complete));
+  connection.onHover(atPosition(hover));
+  connection.onDocumentSymbol(onDocument(outline));
+  connection.onDocumentLinks(onDocument(links));
+  connection.onCodeAction(onDocument((document, { textDocument, range }) => quickFixes(document, textDocument.uri, range)));
+}
