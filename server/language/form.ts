@@ -2,13 +2,12 @@
 import { findNodeAtLocation, type Node } from "jsonc-parser";
 import { userTurns, type ViewName } from "../conversation/views";
 import { Failure } from "../failure";
-import { judgeCalls } from "../grading/expect";
-import type { CheckKind, FormEdit, FormFields, FormProblem, FormTarget, TaskForm } from "../protocol";
+import { type Expect, judgeCalls } from "../grading/expect";
+import type { CheckKind, FormEdit, FormFields, FormProblem, FormTarget, ShownTask, TaskForm } from "../protocol";
 import type { TaskDocument, TaskRecord } from "../tasks/document";
 import { applyEdits, type TaskEdit } from "../tasks/edits";
 import { taskKeys } from "../tasks/keys";
 import { formsOf, itemOf, keysAt, type Shape } from "../tasks/shapes";
-import type { Task } from "../tasks/task";
 import { appending } from "../tasks/write";
 import { freeId, valuesInUse } from "./completion";
 import { rewriting } from "./fixes";
@@ -69,9 +68,9 @@ function problemsOf(document: TaskDocument, record: TaskRecord): FormProblem[] {
   return document.findingsOf(record).map(({ severity, message, path, fix }) => ({ severity, message, path, fix: fix?.() }));
 }
 
-export async function readyTask(document: TaskDocument, record: TaskRecord): Promise<Task | undefined> {
-  await document.files.load(record.content.parsed?.references ?? []);
-  return document.taskOf(record);
+export function costOf(expect: Expect): NonNullable<ShownTask["trial"]> {
+  if (judgeCalls(expect) > 0) return "judge";
+  return (expect.python ?? expect.sql) ? "program" : "instant";
 }
 
 export async function formAt(document: TaskDocument, offset: number, view: ViewName): Promise<TaskForm> {
@@ -82,7 +81,8 @@ export async function formAt(document: TaskDocument, offset: number, view: ViewN
   const around = { count: records.length, previous: records[record ? index - 1 : index]?.offset, next: records[index + 1]?.offset };
   if (!record) return around;
 
-  const task = await readyTask(document, record);
+  await document.files.loadPrompts(record.content.parsed?.references ?? []);
+  const task = document.taskOf(record);
   const [json, tree] = [document.textOf(record), document.treeOf(record)];
   const obstacle = obstacleOf(record, tree);
   return {
@@ -97,7 +97,7 @@ export async function formAt(document: TaskDocument, offset: number, view: ViewN
       tagsInUse: valuesInUse(document, "tags."),
       problems: problemsOf(document, record),
       preview: task && { system: task.system, turns: userTurns(view, task, 0), tools: task.tools?.map((tool) => tool.function.name) ?? [] },
-      trial: task?.expect && (judgeCalls(task.expect) > 0 ? "judge" : task.expect.python ? "program" : "instant"),
+      trial: task?.expect && costOf(task.expect),
     },
   };
 }

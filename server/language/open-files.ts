@@ -93,6 +93,6 @@ export const openFiles = new Map<string, OpenFile>();
 export async function currentTaskFile(path: string): Promise<TaskFile> {
   const document = openFiles.get(path)?.document;
   if (!document) return readTaskFile(path);
-  await document.files.load(document.references().filter(({ sql }) => !sql));
+  await document.files.loadPrompts(document.references());
   return { entries: document.entries(), problems: document.problems() };
 }

@@ -65,6 +65,11 @@ export class NamedFiles {
     }
   }
 
+  /** All that a task needs to be shown. */
+  loadPrompts(references: Reference[]): Promise<void> {
+    return this.load(references.filter(({ sql }) => !sql));
+  }
+
   forget({ key }: Reference): void {
     this.known.delete(key);
   }

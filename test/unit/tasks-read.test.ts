@@ -4,15 +4,17 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { Failure } from "../../server/failure";
-import { parseTasks } from "../../server/tasks/parse";
 import { readTaskFile } from "../../server/tasks/read";
 import { maxRecordLength } from "../../server/tasks/records";
 import { hasSharedData, sharedData } from "../support/shared-data";
+import { documentOf, lines } from "../support/task-documents";
 
-const parse = (text: string) => parseTasks(text).complete(new Map());
+function parse(text: string) {
+  const document = documentOf(text, { lint: undefined });
+  return { entries: document.entries(), problems: document.problems() };
+}
 const tasksOf = (text: string) => parse(text).entries.map(({ task }) => task);
 const idsOf = (text: string) => tasksOf(text).map(({ id }) => id);
-const lines = (...records: unknown[]) => records.map((record) => JSON.stringify(record)).join("\n");
 
 const a = {
   id: "a",
@@ -52,7 +54,7 @@ test("null and empty values are absent, and a number can be an id", () => {
 function expectProblem(marked: string, severity: string, message: string) {
   const text = `${lines(a)}\n${marked.replace("‸", "")}\n${lines(b)}`;
   const column = marked.indexOf("‸") + 1;
-  expect(parse(text).problems).toEqual([
+  expect(parse(text).problems).toMatchObject([
     { line: 2, column, severity, message: expect.stringContaining(message) },
   ]);
   expect(idsOf(text)).toEqual(severity === "error" ? ["a", "b"] : ["a", expect.any(String), "b"]);
@@ -85,8 +87,6 @@ test.each([
   ['{"shards":["x"],"expect":{"excludes":‸[]}}', "is empty"],
   ['{"shards":["x"],"expect":{"regex":‸"(p"}}', "does not compile"],
   ['{"shards":["x"],"expect":{"regex":‸"p\\\\Z"}}', "does not compile"],
-  ['{"task_id":"c","task":‸"code","shards":["x"]}', "code records are not supported"],
-  ['‸{"task_id":"c","reference_sql":"","shards":["x"]}', "database records are not supported"],
   ['{"question":"q","answer":‸"#### 1,5","shards":["x"]}', "#### 42"],
   ['{"question":"q","answer":"1","shards":[‸{"words":"x"}]}', "shard_text"],
 ])("error %#", (marked, message) => expectProblem(marked, "error", message));
@@ -222,17 +222,6 @@ describe("the benchmark's math records", () => {
     expect(problems.filter(({ severity }) => severity === "error")).toEqual([]);
     expect(new Set(entries.map(({ task }) => task.id)).size).toBe(count);
   });
-
-  test.skipIf(!hasSharedData).each(["code", "database", "actions", "data2text", "summary", "translation"])(
-    "%s records are refused by name",
-    async (kind) => {
-      const { entries, problems } = await readTaskFile(sharedData("lic", `${kind}.json`));
-      expect(entries).toEqual([]);
-      expect([...new Set(problems.map(({ message }) => message))]).toEqual([
-        expect.stringContaining(`${kind} records are not supported`),
-      ]);
-    },
-  );
 });
 
 describe("files", async () => {

@@ -1,3 +1,4 @@
 import type { ComponentType } from "preact";
+import { FormPage } from "./FormPage";
 
-export const authoringPages: Record<string, ComponentType> = {};
+export const authoringPages: Record<string, ComponentType> = { "unlost.taskForm": FormPage };
