@@ -20,11 +20,11 @@ const wordsOf = (value: unknown): string[] =>
     ? Object.entries(value).flatMap(([key, inner]) => [...(Array.isArray(value) ? [] : [key]), ...wordsOf(inner)])
     : [String(value)];
 
-function forbiddenButRequired({ excludes, contains = [], equals = [], number = [], json = {} }: Expect): Finding[] {
+function forbiddenButRequired({ excludes, contains, equals, number, json }: Expect): Finding[] {
   if (excludes === undefined) return [];
   const required = Object.entries({ contains, equals, number, json }).map(([key, value]) => ({
     key,
-    words: fold(wordsOf(value).join("\0")),
+    words: fold(wordsOf(value ?? []).join("\0")),
   }));
   return [excludes].flat().flatMap((text, index) => {
     const folded = fold(text);
