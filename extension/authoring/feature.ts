@@ -10,11 +10,16 @@ export function authoring(services: Services): Feature {
     const target = await targetOf(clicked);
     if (!target) return;
     const { file, task } = target;
-    const outline = task === undefined ? undefined : await services.worker.call("tasks/outline", { path: file.fsPath });
+    const outline =
+      task === undefined ? undefined : await services.worker.call("tasks/outline", { path: file.fsPath });
     const start = outline?.tasks.find(({ id }) => id === task)?.range.start;
     const at = start && new vscode.Position(start.line, start.character);
     const viewColumn = textEditorsOf(file)[0]?.viewColumn;
-    await vscode.window.showTextDocument(file, { viewColumn, preview: false, selection: at && new vscode.Range(at, at) });
+    await vscode.window.showTextDocument(file, {
+      viewColumn,
+      preview: false,
+      selection: at && new vscode.Range(at, at),
+    });
     await vscode.commands.executeCommand("vscode.openWith", file, VIEW_TYPE, vscode.ViewColumn.Beside);
   }
 

@@ -34,7 +34,8 @@ export class TaskForm {
     this.panel.serve<FormPage>({
       ...forward(worker, ["tasks/checks", "tasks/form"], () => ({ path, offset: this.offset })),
       ...forward(worker, ["tasks/try"], async () => ({ path, trusted: await trusted() })),
-      "form/edit": async ({ target, edits }) => (await this.apply(() => worker.call("tasks/edit", { path, target, edits }))).target,
+      "form/edit": async ({ target, edits }) =>
+        (await this.apply(() => worker.call("tasks/edit", { path, target, edits }))).target,
       "form/add": async () => {
         const { range, newText } = await this.apply(() => worker.call("tasks/add", { path }));
         this.go(document.offsetAt(asRange(range).start) + newText.indexOf("{"));
@@ -47,9 +48,13 @@ export class TaskForm {
     this.panel.own(
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.follow(textEditor)),
       vscode.window.onDidChangeActiveTextEditor((active) => active && this.follow(active)),
-      vscode.workspace.onDidChangeTextDocument((event) => event.document === document && this.shift(event.contentChanges)),
+      vscode.workspace.onDidChangeTextDocument(
+        (event) => event.document === document && this.shift(event.contentChanges),
+      ),
       // A file that the task names may have come or gone.
-      vscode.languages.onDidChangeDiagnostics(({ uris }) => uris.some(({ fsPath }) => fsPath === path) && this.changed()),
+      vscode.languages.onDidChangeDiagnostics(
+        ({ uris }) => uris.some(({ fsPath }) => fsPath === path) && this.changed(),
+      ),
     );
   }
 
@@ -101,8 +106,11 @@ export class TaskForm {
       edit.replace(this.document.uri, range, computed.newText);
       if (await vscode.workspace.applyEdit(edit)) return computed;
     }
-    throw new Error("The editor did not take this change. Check that the file is not read-only, and try again.");
+    throw new Error(
+      "The editor did not take this change. Check that the file is not read-only, and try again.",
+    );
   }
 }
 
-const asRange = ({ start, end }: FormEdit["range"]) => new vscode.Range(start.line, start.character, end.line, end.character);
+const asRange = ({ start, end }: FormEdit["range"]) =>
+  new vscode.Range(start.line, start.character, end.line, end.character);

@@ -98,7 +98,10 @@ function asItems(document: TaskDocument, offers: Offer[], word: Span, ending = "
 export function complete(document: TaskDocument, offset: number): CompletionItem[] {
   const { text, lines } = document;
   const { line } = lines.positionAt(offset);
-  const [lineStart, lineEnd] = [lines.offsetAt({ line, character: 0 }), lines.offsetAt({ line, character: Infinity })];
+  const [lineStart, lineEnd] = [
+    lines.offsetAt({ line, character: 0 }),
+    lines.offsetAt({ line, character: Infinity }),
+  ];
   const record = document.recordBefore(offset - 1);
   const start = record?.offset ?? 0;
   const end = start + (record?.content.length ?? 0);
@@ -107,14 +110,24 @@ export function complete(document: TaskDocument, offset: number): CompletionItem
   const [, indent, opening] = /^([ \t]*)([a-z][a-z ]*)?\r?$/i.exec(text.slice(lineStart, lineEnd)) ?? [];
   const isOutside = offset > end || start >= lineStart || (indent === "" && !record?.content.parsed);
   if (indent !== undefined && isOutside) {
-    const word = { start: Math.min(offset, lineStart + indent.length), end: Math.max(offset, lineStart + indent.length + (opening?.length ?? 0)) };
-    if (opening !== undefined || indent === "" || !record || record.content.parsed) return asItems(document, taskOffers(document), word);
+    const word = {
+      start: Math.min(offset, lineStart + indent.length),
+      end: Math.max(offset, lineStart + indent.length + (opening?.length ?? 0)),
+    };
+    if (opening !== undefined || indent === "" || !record || record.content.parsed)
+      return asItems(document, taskOffers(document), word);
   }
 
   const json = text.slice(start, Math.max(end, offset));
   const cursor = text[start] === "{" ? cursorAt(json, offset - start) : undefined;
   if (!cursor) return [];
   const { word, wants, follower } = cursor;
-  const offers = wants === "key" ? keyOffers(cursor) : valueOffers(document, cursor, json.slice(word.start, word.end));
-  return asItems(document, offers, { start: start + word.start, end: start + word.end }, follower === '"' ? "," : "");
+  const offers =
+    wants === "key" ? keyOffers(cursor) : valueOffers(document, cursor, json.slice(word.start, word.end));
+  return asItems(
+    document,
+    offers,
+    { start: start + word.start, end: start + word.end },
+    follower === '"' ? "," : "",
+  );
 }

@@ -37,7 +37,8 @@ function wordAt(text: string, offset: number): Span {
     if (end < offset || isPunctuation(first)) continue;
     if (first !== '"') return { start, end };
     // An open quote pairs with the first quote of whatever comes next, which must stay.
-    const isClosed = end > start + 1 && text[end - 1] === '"' && /^\s*(?:[:,}\]]|$)/.test(text.slice(end, end + 80));
+    const isClosed =
+      end > start + 1 && text[end - 1] === '"' && /^\s*(?:[:,}\]]|$)/.test(text.slice(end, end + 80));
     return { start, end: isClosed ? end : offset };
   }
   return { start: offset, end: offset };
@@ -52,11 +53,13 @@ export function cursorAt(text: string, offset: number): Cursor | undefined {
     for (const token of tokensOf(part)) {
       const { first, value } = token;
       const scope = scopes.at(-1);
-      if (first === "{" || first === "[") scopes.push({ step: first === "[" ? 0 : undefined, isList: first === "[", siblings: [] });
+      if (first === "{" || first === "[")
+        scopes.push({ step: first === "[" ? 0 : undefined, isList: first === "[", siblings: [] });
       else if (first === "}" || first === "]") scopes.pop();
       else if (scope && first === ",") scope.step = scope.isList ? Number(scope.step) + 1 : undefined;
       else if (scope && first === ":" && !scope.isList) scope.step = previous.value;
-      else if (scope && first === '"' && (scope.isList || scope.step === undefined)) scope.siblings.push(value);
+      else if (scope && first === '"' && (scope.isList || scope.step === undefined))
+        scope.siblings.push(value);
       previous = token;
     }
   };

@@ -29,7 +29,8 @@ function syntaxFixes(json: string, at: number): [title: string, json: string][] 
 
 /** For the problems that touch `range`, in the record where it starts. */
 export function quickFixes(document: TaskDocument, uri: string, range: Range): CodeAction[] {
-  const offsetsOf = ({ start, end }: Range) => [document.lines.offsetAt(start), document.lines.offsetAt(end)] as const;
+  const offsetsOf = ({ start, end }: Range) =>
+    [document.lines.offsetAt(start), document.lines.offsetAt(end)] as const;
   const [from, to] = offsetsOf(range);
   const record = document.recordAt(from);
   if (!record) return [];
@@ -53,7 +54,9 @@ export function quickFixes(document: TaskDocument, uri: string, range: Range): C
     const fix = start <= to && from <= end && finding.fix?.();
     if (!fix) return [];
     try {
-      return [action(fix.title, applyEdits(json, fix.edits), problemAt(place, finding.severity, finding.message))];
+      return [
+        action(fix.title, applyEdits(json, fix.edits), problemAt(place, finding.severity, finding.message)),
+      ];
     } catch (error) {
       if (error instanceof Failure) return [];
       throw error;

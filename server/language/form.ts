@@ -3,7 +3,15 @@ import { findNodeAtLocation, type Node } from "jsonc-parser";
 import { userTurns, type ViewName } from "../conversation/views";
 import { Failure } from "../failure";
 import { type Expect, judgeCalls } from "../grading/expect";
-import type { CheckKind, FormEdit, FormFields, FormProblem, FormTarget, ShownTask, TaskForm } from "../protocol";
+import type {
+  CheckKind,
+  FormEdit,
+  FormFields,
+  FormProblem,
+  FormTarget,
+  ShownTask,
+  TaskForm,
+} from "../protocol";
 import type { TaskDocument, TaskRecord } from "../tasks/document";
 import { applyEdits, type TaskEdit } from "../tasks/edits";
 import { taskKeys } from "../tasks/keys";
@@ -14,7 +22,9 @@ import { rewriting } from "./fixes";
 import { samplesOf } from "./snippets";
 
 const readingAs = (document: TaskDocument, json: string): TaskRecord[] =>
-  document.records.filter((record) => record.content.length === json.length && document.textOf(record) === json);
+  document.records.filter(
+    (record) => record.content.length === json.length && document.textOf(record) === json,
+  );
 
 /** The target that `record` is, once it reads `json`. */
 function targetOf(document: TaskDocument, record: TaskRecord, json: string): FormTarget {
@@ -32,10 +42,13 @@ export function findTarget(document: TaskDocument, { json, place, twins }: FormT
 
 function fieldsOf(json: string, tree: Node): FormFields {
   const written = (node: Node) => json.slice(node.offset, node.offset + node.length);
-  const shown = (node: Node | undefined) => (!node || node.type === "null" ? "" : node.type === "string" ? String(node.value) : written(node));
+  const shown = (node: Node | undefined) =>
+    !node || node.type === "null" ? "" : node.type === "string" ? String(node.value) : written(node);
   const at = (...path: string[]) => findNodeAtLocation(tree, path);
   const members = (node: Node | undefined) =>
-    (node?.children ?? []).flatMap(({ children: [key, value] = [] }) => (value ? [[shown(key), value] as const] : []));
+    (node?.children ?? []).flatMap(({ children: [key, value] = [] }) =>
+      value ? [[shown(key), value] as const] : [],
+    );
   const file = at("system", "file");
   return {
     id: shown(at("id")),
@@ -53,19 +66,24 @@ const containers = { shards: "array", tags: "array", expect: "object" };
 
 /** Why the form cannot edit a record, if it cannot. */
 function obstacleOf({ content: { parsed } }: TaskRecord, tree: Node | undefined): string | undefined {
-  if (!parsed || !tree) return "This line is not valid JSON, so the form cannot edit it. Mend it in the text.";
+  if (!parsed || !tree)
+    return "This line is not valid JSON, so the form cannot edit it. Mend it in the text.";
   if (parsed.benchmark)
     return `This is a ${parsed.benchmark} record of the benchmark. Its task is derived from other keys, so edit it in the text.`;
-  const [key] = Object.entries(containers).find(([name, type]) => {
-    const node = findNodeAtLocation(tree, [name]);
-    return node && node.type !== type && node.value !== null && node.value !== "";
-  }) ?? [];
+  const [key] =
+    Object.entries(containers).find(([name, type]) => {
+      const node = findNodeAtLocation(tree, [name]);
+      return node && node.type !== type && node.value !== null && node.value !== "";
+    }) ?? [];
   return key && `"${key}" has the wrong form, so the form cannot edit this task. Mend it in the text.`;
 }
 
 function problemsOf(document: TaskDocument, record: TaskRecord): FormProblem[] {
-  if (!record.content.parsed) return document.problemsOf(record).map(({ severity, message }) => ({ severity, message, path: [] }));
-  return document.findingsOf(record).map(({ severity, message, path, fix }) => ({ severity, message, path, fix: fix?.() }));
+  if (!record.content.parsed)
+    return document.problemsOf(record).map(({ severity, message }) => ({ severity, message, path: [] }));
+  return document
+    .findingsOf(record)
+    .map(({ severity, message, path, fix }) => ({ severity, message, path, fix: fix?.() }));
 }
 
 export function costOf(expect: Expect): NonNullable<ShownTask["trial"]> {
@@ -78,7 +96,11 @@ export async function formAt(document: TaskDocument, offset: number, view: ViewN
   const record = document.recordAt(offset);
   const anchor = record ?? document.recordBefore(offset);
   const index = anchor ? records.indexOf(anchor) : -1;
-  const around = { count: records.length, previous: records[record ? index - 1 : index]?.offset, next: records[index + 1]?.offset };
+  const around = {
+    count: records.length,
+    previous: records[record ? index - 1 : index]?.offset,
+    next: records[index + 1]?.offset,
+  };
   if (!record) return around;
 
   await document.files.loadPrompts(record.content.parsed?.references ?? []);
@@ -96,7 +118,11 @@ export async function formAt(document: TaskDocument, offset: number, view: ViewN
       fields: tree && !obstacle ? fieldsOf(json, tree) : undefined,
       tagsInUse: valuesInUse(document, "tags."),
       problems: problemsOf(document, record),
-      preview: task && { system: task.system, turns: userTurns(view, task, 0), tools: task.tools?.map((tool) => tool.function.name) ?? [] },
+      preview: task && {
+        system: task.system,
+        turns: userTurns(view, task, 0),
+        tools: task.tools?.map((tool) => tool.function.name) ?? [],
+      },
       trial: task?.expect && costOf(task.expect),
     },
   };
@@ -115,7 +141,11 @@ export function editTask(document: TaskDocument, target: FormTarget, edits: Task
 export function addTask(document: TaskDocument): Unversioned {
   const json = JSON.stringify({ id: freeId(document), shards: ["", ""] });
   const { start, text } = appending(document.text, [json]);
-  return { range: document.lines.rangeOf({ start, end: document.text.length }), newText: text, target: { json, place: 0, twins: 0 } };
+  return {
+    range: document.lines.rangeOf({ start, end: document.text.length }),
+    newText: text,
+    target: { json, place: 0, twins: 0 },
+  };
 }
 
 function inputOf(shape: Shape): CheckKind["input"] {

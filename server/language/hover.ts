@@ -20,9 +20,12 @@ export function hover(document: TaskDocument, offset: number): Hover | undefined
     const role = index === 0 ? "states the intent" : "adds a fact";
     return say(`**Turn ${index + 1} of ${node.parent?.children?.length ?? 1}** ${role}.`);
   }
-  const shape = node.parent?.type === "property" && node.parent.offset === node.offset ? shapeAt(path) : undefined;
+  const shape =
+    node.parent?.type === "property" && node.parent.offset === node.offset ? shapeAt(path) : undefined;
   if (!shape?.description) return undefined;
   const name = String(node.value);
-  const examples = (shape.examples ?? []).map((example) => `\n\n\`\`\`json\n"${name}": ${JSON.stringify(example)}\n\`\`\``);
+  const examples = (shape.examples ?? []).map(
+    (example) => `\n\n\`\`\`json\n"${name}": ${JSON.stringify(example)}\n\`\`\``,
+  );
   return say(`**${name}**: ${asMarkdown(shape.description)}${examples.join("")}`);
 }

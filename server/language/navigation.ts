@@ -12,7 +12,10 @@ const asName = (text: string): string => excerpt(text.trim().replace(/\s+/g, " "
 export function outline(document: TaskDocument): DocumentSymbol[] {
   const shardsOf = (record: TaskRecord, shards: string[]): DocumentSymbol[] =>
     shards.map((shard, index) => {
-      const range = document.rangeOf(record, record.content.parsed?.benchmark ? { path: ["shards"], text: shard } : { path: ["shards", index] });
+      const range = document.rangeOf(
+        record,
+        record.content.parsed?.benchmark ? { path: ["shards"], text: shard } : { path: ["shards", index] },
+      );
       return { name: asName(shard), kind: SymbolKind.String, range, selectionRange: range };
     });
   const isShort = document.records.length <= MOST_WITH_SHARDS;
@@ -37,7 +40,10 @@ export const links = (document: TaskDocument): DocumentLink[] =>
     (record.content.parsed?.references ?? []).map((reference) => {
       const { start, end } = document.rangeOf(record, { path: reference.path });
       return {
-        range: { start: { ...start, character: start.character + 1 }, end: { ...end, character: end.character - 1 } },
+        range: {
+          start: { ...start, character: start.character + 1 },
+          end: { ...end, character: end.character - 1 },
+        },
         target: pathToFileURL(document.files.pathOf(reference)).href,
       };
     }),

@@ -21,7 +21,8 @@ export async function tryReply(
   const task = document.taskOf(record);
   if (!task?.expect) throw new Failure("This task has an error, or no check. Mend that first.");
   const { expect } = task;
-  const gradeWith = (judge: Judge) => grade(expect, splitReasoning(reply).text, { turns: userTurns("sharded", task, 0), judge, signal });
+  const gradeWith = (judge: Judge) =>
+    grade(expect, splitReasoning(reply).text, { turns: userTurns("sharded", task, 0), judge, signal });
 
   const cost = costOf(expect);
   if (!trusted && cost !== "instant")
@@ -30,5 +31,7 @@ export async function tryReply(
     );
   if (!trusted || cost !== "judge") return gradeWith(noJudge);
   const { judge, execution } = trusted;
-  return withPlayers({ model: judge }, execution, { signal }, ({ helper }) => gradeWith(judgeWith(helper, signal)));
+  return withPlayers({ model: judge }, execution, { signal }, ({ helper }) =>
+    gradeWith(judgeWith(helper, signal)),
+  );
 }

@@ -29,19 +29,27 @@ export const capabilities: ServerCapabilities = {
 const fileOf = (uri: string): OpenFile | undefined => openFiles.get(fileURLToPath(uri));
 
 const onDocument =
-  <Params extends { textDocument: { uri: string } }, Result>(answer: (document: TaskDocument, params: Params) => Result) =>
+  <Params extends { textDocument: { uri: string } }, Result>(
+    answer: (document: TaskDocument, params: Params) => Result,
+  ) =>
   (params: Params) => {
     const file = fileOf(params.textDocument.uri);
     return file && answer(file.document, params);
   };
 
 const atPosition = <Result>(answer: (document: TaskDocument, offset: number) => Result) =>
-  onDocument((document, { position }: TextDocumentPositionParams) => answer(document, document.lines.offsetAt(position)));
+  onDocument((document, { position }: TextDocumentPositionParams) =>
+    answer(document, document.lines.offsetAt(position)),
+  );
 
 export function serveLanguage(connection: Connection): void {
   const publish = (uri: string) => {
     const file = fileOf(uri);
-    void connection.sendDiagnostics({ uri, version: file?.version, diagnostics: file ? diagnostics(file.document) : [] });
+    void connection.sendDiagnostics({
+      uri,
+      version: file?.version,
+      diagnostics: file ? diagnostics(file.document) : [],
+    });
   };
 
   const documents = new TextDocuments(TextDocument);
@@ -71,5 +79,7 @@ export function serveLanguage(connection: Connection): void {
   connection.onHover(atPosition(hover));
   connection.onDocumentSymbol(onDocument(outline));
   connection.onDocumentLinks(onDocument(links));
-  connection.onCodeAction(onDocument((document, { textDocument, range }) => quickFixes(document, textDocument.uri, range)));
+  connection.onCodeAction(
+    onDocument((document, { textDocument, range }) => quickFixes(document, textDocument.uri, range)),
+  );
 }

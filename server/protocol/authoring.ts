@@ -95,7 +95,10 @@ export interface AuthoringCalls {
   }): Grade;
 }
 
-export interface FormPage extends Forwarded<"tasks/checks" | "tasks/form" | "tasks/try", "path" | "offset" | "trusted"> {
+export interface FormPage extends Forwarded<
+  "tasks/checks" | "tasks/form" | "tasks/try",
+  "path" | "offset" | "trusted"
+> {
   "form/edit"(params: { target: FormTarget; edits: TaskEdit[] }): FormTarget;
   "form/add"(params: null): void;
   /** Moves the cursor. Without an offset, it shows the text at the task. */

@@ -43,7 +43,10 @@ export class TaskDocument {
   private readonly openArray: Fault | undefined;
   private parsedLast: { record: TaskRecord; tree: Node | undefined } | undefined;
 
-  constructor(source: string, { files, lint, before }: { files: NamedFiles; lint?: Lint; before?: TaskDocument }) {
+  constructor(
+    source: string,
+    { files, lint, before }: { files: NamedFiles; lint?: Lint; before?: TaskDocument },
+  ) {
     const text = source.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n");
     const unchanged = before?.unchangedIn(text);
     this.text = text;
@@ -87,7 +90,9 @@ export class TaskDocument {
   /** The record that holds `offset`, or else the nearest on its line. */
   recordAt(offset: number): TaskRecord | undefined {
     const { line } = this.lines.positionAt(offset);
-    const near = [offset, this.lines.offsetAt({ line, character: Infinity })].map((at) => this.recordBefore(at));
+    const near = [offset, this.lines.offsetAt({ line, character: Infinity })].map((at) =>
+      this.recordBefore(at),
+    );
     return near.find((record) => record && this.rangeOf(record).end.line >= line);
   }
 
@@ -132,7 +137,10 @@ export class TaskDocument {
   }
 
   private isRunnable({ content: { parsed } }: TaskRecord): boolean {
-    return parsed?.task !== undefined && !parsed.references.some((named) => this.files.findingOf(named)?.severity === "error");
+    return (
+      parsed?.task !== undefined &&
+      !parsed.references.some((named) => this.files.findingOf(named)?.severity === "error")
+    );
   }
 
   runnable(): TaskRecord[] {
@@ -169,7 +177,11 @@ export class TaskDocument {
   }
 
   /** Hands over each problem's severity, with the means to place it, which costs more. */
-  private eachProblem(record: TaskRecord, told: Set<string>, visit: (severity: Problem["severity"], place: () => Problem) => void) {
+  private eachProblem(
+    record: TaskRecord,
+    told: Set<string>,
+    visit: (severity: Problem["severity"], place: () => Problem) => void,
+  ) {
     const { content, offset } = record;
     if (!content.parsed)
       visit("error", () => {
@@ -194,7 +206,8 @@ export class TaskDocument {
   problems(): Problem[] {
     const { openArray, lines, records } = this;
     const listed = openArray ? [problemAt(lines.rangeOf(openArray), "error", openArray.message)] : [];
-    if (records.length === 0 && !openArray) return [problemAt(lines.rangeOf({ start: 0, end: 0 }), "warning", noTasks)];
+    if (records.length === 0 && !openArray)
+      return [problemAt(lines.rangeOf({ start: 0, end: 0 }), "warning", noTasks)];
 
     const counts = { error: 0, warning: 0 };
     const firstUnlisted: Problem[] = [];
@@ -220,7 +233,11 @@ const contentOf = ({ length, sight, isUnended, value }: Piece, lint?: Lint): Con
   parsed: value && parseTask(value, lint),
 });
 
-export const problemAt = ({ start, end }: Range, severity: Problem["severity"], message: string): Problem => ({
+export const problemAt = (
+  { start, end }: Range,
+  severity: Problem["severity"],
+  message: string,
+): Problem => ({
   line: start.line + 1,
   column: start.character + 1,
   endLine: end.line + 1,

@@ -96,7 +96,8 @@ function insert(record: Written, path: JSONPath, json: string): string {
 function set(record: Written, path: JSONPath, json: string): string {
   const node = record.find(path);
   if (!node) return insert(record, path, json);
-  if (node.type !== "string" || !json.startsWith('"')) return splice(record.json, node.offset, endOf(node), json);
+  if (node.type !== "string" || !json.startsWith('"'))
+    return splice(record.json, node.offset, endOf(node), json);
   const { start, end, inserted } = difference(node.value as string, JSON.parse(json) as string);
   const at = (index: number) => writtenIndex(record.json, node.offset, index);
   return splice(record.json, at(start), at(end), JSON.stringify(inserted).slice(1, -1));
@@ -110,7 +111,9 @@ function remove(record: Written, path: JSONPath): string {
   const index = children.indexOf(member);
   const [previous, next] = [children[index - 1], children[index + 1]];
   if (previous) return splice(record.json, endOf(previous), endOf(member));
-  return next ? splice(record.json, member.offset, next.offset) : splice(record.json, offset + 1, endOf(member.parent) - 1);
+  return next
+    ? splice(record.json, member.offset, next.offset)
+    : splice(record.json, offset + 1, endOf(member.parent) - 1);
 }
 
 function move(record: Written, path: JSONPath, to: JSONPath): string {
@@ -119,7 +122,8 @@ function move(record: Written, path: JSONPath, to: JSONPath): string {
   if (typeof step === "string" && record.find(to))
     throw new Failure(`The task has "${to.join(".")}" already, so it was left as it is.`);
   const key = node.parent?.type === "property" ? node.parent.children?.[0] : undefined;
-  if (key && path.length === to.length) return splice(record.json, key.offset, endOf(key), JSON.stringify(step));
+  if (key && path.length === to.length)
+    return splice(record.json, key.offset, endOf(key), JSON.stringify(step));
   return insert(new Written(remove(record, path)), to, record.textOf(node));
 }
 
@@ -148,7 +152,10 @@ function merge(record: Written, shard: number): string {
 
 /** A value from a text box, on one line. JSON has no line break inside a string. */
 function oneLine(json: string): string {
-  const value = json.split(/[\r\n]/).map((line) => line.trim()).join("");
+  const value = json
+    .split(/[\r\n]/)
+    .map((line) => line.trim())
+    .join("");
   const wrapped = `{"":[${json.trim()}]}`;
   if (!isRecord(wrapped)) throw new Failure(findFault(wrapped).message);
   if (new Written(wrapped).find([""])?.children?.length !== 1 || !isRecord(`{"":${value}}`))

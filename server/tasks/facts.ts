@@ -18,6 +18,7 @@ const amounts = new Map(
     "twice double doubles doubled": [2],
     "thrice triple triples tripled": [3],
     "quadruple quadruples quadrupled": [4],
+    "quintuple quintuples quintupled": [5],
     "dozen dozens": [12],
   }),
 );
@@ -49,15 +50,45 @@ interface Amount {
   readings: number[][];
 }
 
-const digitRuns = (text: string): number[] => (text.match(digitRun) ?? []).map((run) => Number(run.replaceAll(",", "")));
+const digitRuns = (text: string): number[] =>
+  (text.match(digitRun) ?? []).map((run) => Number(run.replaceAll(",", "")));
 
-function amountsIn(text: string): Amount[] {
-  const found: Amount[] = numeralsIn(text).map(({ text: written, start, value, scale }) => ({
-    text: written,
-    start,
-    // A sign may be put in words, and "2/3" may become "2 out of 3".
-    readings: [[Math.abs(value) * scale], digitRuns(written)],
-  }));
+/** Forms that are one amount though they hold several numbers, or a letter. */
+const compound =
+  /\b(?<![\d][.,/])(?:(?<hour>\d\d?):(?<minute>\d\d)\b|(?<spaced>\d{1,3}(?: \d{3})+)\b(?![,.]?\d)|(?<kilo>\d+(?:\.\d+)?)k\b|(?<dozens>\d+) dozen\b|(?<cents>\d\d?) cents\b)/gi;
+
+function compoundReadings({
+  hour,
+  minute,
+  spaced,
+  kilo,
+  dozens,
+  cents,
+}: Record<string, string | undefined>): number[][] {
+  if (spaced) return [[Number(spaced.replaceAll(" ", ""))], digitRuns(spaced)];
+  if (kilo) return [[1000 * Number(kilo)], [Number(kilo)]];
+  if (dozens) return [[12 * Number(dozens)], [Number(dozens), 12]];
+  if (cents) return [[Number(cents) / 100], [Number(cents)]];
+  const minutes = Number(minute) === 0 ? [] : [Number(minute)];
+  return [Number(hour), Number(hour) % 12 || 12].map((hours) => [hours, ...minutes]);
+}
+
+function amountsIn(written: string): Amount[] {
+  const found: Amount[] = [];
+  const text = written.replace(compound, (whole: string, ...rest: unknown[]) => {
+    const readings = compoundReadings(rest.at(-1) as Record<string, string | undefined>);
+    found.push({ text: whole, start: rest.at(-3) as number, readings });
+    return " ".repeat(whole.length);
+  });
+  for (const { text: numeral, start, value, scale } of numeralsIn(text)) {
+    // A sign may be put in words, and "3/4" may become "3 out of 4" or "75%".
+    const size = Math.abs(value) * scale;
+    found.push({
+      text: numeral,
+      start,
+      readings: [[size], digitRuns(numeral), ...(numeral.includes("/") ? [[100 * size]] : [])],
+    });
+  }
   let end = 0;
   for (const { 0: word, index: start } of text.matchAll(amountWord)) {
     if (start < end) continue;
@@ -74,7 +105,8 @@ function carrierOf(text: string): (value: number) => boolean {
   const plain = /[^ -[\]-~\n]/.test(text) ? plainMath(text) : text;
   const values = new Set(digitRuns(plain));
   for (const { readings } of amountsIn(plain)) for (const value of readings.flat()) values.add(value);
-  for (const word of plain.toLowerCase().match(hintWord) ?? []) for (const value of hints.get(word) ?? []) values.add(value);
+  for (const word of plain.toLowerCase().match(hintWord) ?? [])
+    for (const value of hints.get(word) ?? []) values.add(value);
   return (value) => values.has(value);
 }
 
@@ -91,19 +123,25 @@ function missingNumbers(text: string, told: string): Fact[] {
 
   const carries = carrierOf(told);
   return amountsIn(text)
-    .filter(({ text: found, readings }) => !/^one$/i.test(found) && !readings.some((all) => all.every(carries)))
+    .filter(
+      ({ text: found, readings }) => !/^one$/i.test(found) && !readings.some((all) => all.every(carries)),
+    )
     .map(({ text: found, start }) => ({ kind: "number", text: found, start }));
 }
 
-/** A capitalised word inside a sentence. */
-const name = /[a-zß-ÿ\d,] ([A-ZÀ-Þ][a-zß-ÿĀ-ž]{2,})/g;
+/** Capitalised words inside a sentence. */
+const name = /[a-zß-ÿ\d,] ((?:[A-ZÀ-Þ][a-zß-ÿĀ-ž]+ )*[A-ZÀ-Þ][a-zß-ÿĀ-ž]{2,})/g;
+/** These take a capital where a sentence was run on. */
+const opener = /^(?:Also|And|But|For|How|Now|Please|The|Then|What|When|Where|Which|Who|Why|You)$/;
 
 function missingNames(text: string, told: string): Fact[] {
+  const isTold = (word: string) => word.length > 2 && told.includes(word.toLowerCase().replace(/s$/, ""));
   const facts: Fact[] = [];
   for (let match = name.exec(text); match; match = name.exec(text)) {
     const found = match[1] ?? "";
-    name.lastIndex--;
-    if (!told.includes(found.toLowerCase().replace(/s$/, "")))
+    // "New York" is not "New Delhi", but "Ann" will do for "Ann Lee".
+    const words = found.split(" ").filter((word) => word !== "New");
+    if (!opener.test(found) && !words.some(isTold))
       facts.push({ kind: "name", text: found, start: match.index + 2 });
   }
   return facts;
@@ -115,5 +153,7 @@ export function missingFacts(text: string, shards: string[]): Fact[] {
   const facts = [...missingNumbers(text, told), ...missingNames(text, told)];
   if (facts.length < 2) return facts;
   const seen = new Set<string>();
-  return facts.sort((a, b) => a.start - b.start).filter((fact) => !seen.has(fact.text) && seen.add(fact.text));
+  return facts
+    .sort((a, b) => a.start - b.start)
+    .filter((fact) => !seen.has(fact.text) && seen.add(fact.text));
 }

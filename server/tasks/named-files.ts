@@ -21,7 +21,8 @@ export interface Reference {
 
 export function referencesOf({ system, expect }: TaskLine, isBenchmark: boolean): Reference[] {
   const references: Reference[] = [];
-  if (typeof system === "object") references.push({ file: system.file, path: ["system", "file"], key: system.file });
+  if (typeof system === "object")
+    references.push({ file: system.file, path: ["system", "file"], key: system.file });
   if (expect?.sql) {
     const { database, query } = expect.sql;
     references.push({

@@ -31,7 +31,13 @@ export function parseTask(value: JsonObject, lint?: Lint): Parsed {
 
   for (const finding of lint?.(task, benchmark) ?? [])
     findings.push(benchmark === undefined ? finding : inBenchmark(finding, task));
-  return { benchmark, task, id: task.id ?? hashOf(task.shards), findings, references: referencesOf(task, benchmark !== undefined) };
+  return {
+    benchmark,
+    task,
+    id: task.id ?? hashOf(task.shards),
+    findings,
+    references: referencesOf(task, benchmark !== undefined),
+  };
 }
 
 /** A benchmark's record has other keys and another order than its task, so a text is found by its words. */

@@ -102,7 +102,11 @@ export function findFault(text: string): Fault {
     return whole('This is not a task. Write a JSON object, such as {"shards": ["…", "…"]}, or remove it.');
   if (text.length > maxRecordLength) {
     const limit = maxRecordLength.toLocaleString("en");
-    return { start: 0, end: 1, message: `This task is longer than the limit of ${limit} characters. Shorten it.` };
+    return {
+      start: 0,
+      end: 1,
+      message: `This task is longer than the limit of ${limit} characters. Shorten it.`,
+    };
   }
   let fault = whole("This task is not valid JSON. Check its brackets and commas.");
   // The parser recurses, and only a throw stops it.
@@ -126,10 +130,12 @@ export function findFault(text: string): Fault {
         onObjectEnd: leave,
         onArrayEnd: leave,
         onObjectProperty(key, at, length) {
-          if (scopes.at(-1)?.has(key)) found(at, length, `The key ${JSON.stringify(key)} is given twice. Keep one.`);
+          if (scopes.at(-1)?.has(key))
+            found(at, length, `The key ${JSON.stringify(key)} is given twice. Keep one.`);
           scopes.at(-1)?.add(key);
         },
-        onError: (code, at, length) => found(at, length, syntaxAdvice[printParseErrorCode(code)] ?? fault.message),
+        onError: (code, at, length) =>
+          found(at, length, syntaxAdvice[printParseErrorCode(code)] ?? fault.message),
       },
       { disallowComments: true },
     );

@@ -16,7 +16,9 @@ export const itemOf = (shape: Shape): Shape | undefined => (isShape(shape.items)
 
 export const keysOf = (shape: Shape): [string, Shape][] =>
   formsOf(shape).flatMap(({ properties = {} }) =>
-    Object.entries(properties).flatMap(([key, value]): [string, Shape][] => (isShape(value) ? [[key, value]] : [])),
+    Object.entries(properties).flatMap(([key, value]): [string, Shape][] =>
+      isShape(value) ? [[key, value]] : [],
+    ),
   );
 
 export function shapeAt(path: JSONPath): Shape | undefined {

@@ -57,7 +57,13 @@ export function parseRecord<Value>(
     const path = issue.path.filter((step) => typeof step !== "symbol");
     if (issue.code === "unrecognized_keys")
       for (const key of issue.keys) findings.push(unknownKey(path, key));
-    else findings.push({ severity: "error", path, message: `"${z.core.toDotPath(path)}" ${issue.message}`, fix: () => recasting(path, issue) });
+    else
+      findings.push({
+        severity: "error",
+        path,
+        message: `"${z.core.toDotPath(path)}" ${issue.message}`,
+        fix: () => recasting(path, issue),
+      });
   }
   return result.data;
 }

@@ -44,7 +44,10 @@ export function appending(file: string, records: string[]): { start: number; tex
   const eol = file.includes("\r\n") ? "\r\n" : "\n";
   const body = file.trim();
   if (!body.startsWith("[") || !body.endsWith("]"))
-    return { start: file.length, text: (file === "" || file.endsWith("\n") ? "" : eol) + records.join(eol) + eol };
+    return {
+      start: file.length,
+      text: (file === "" || file.endsWith("\n") ? "" : eol) + records.join(eol) + eol,
+    };
   const kept = file.trimEnd().slice(0, -1).trimEnd();
   const comma = kept.endsWith("[") || kept.endsWith(",") ? "" : ",";
   return { start: kept.length, text: comma + eol + records.join(`,${eol}`) + file.slice(kept.length) };
@@ -58,7 +61,10 @@ async function append(path: string, tasks: TaskLine[]): Promise<Appended[]> {
     throw new Failure(`${path} holds no readable task, so none was added. Mend it, or choose another file.`);
 
   const named = withFreeIds(tasks, new Set(entries.map(({ task }) => task.id)));
-  const added = appending(text, named.map((task) => JSON.stringify(task)));
+  const added = appending(
+    text,
+    named.map((task) => JSON.stringify(task)),
+  );
   const file = await open(path, "r+");
   try {
     // Counted from the end, since the text has lost any byte order mark.
@@ -67,7 +73,9 @@ async function append(path: string, tasks: TaskLine[]): Promise<Appended[]> {
   } finally {
     await file.close();
   }
-  const firstLine = (text.slice(0, added.start) + added.text.slice(0, added.text.indexOf("{"))).split(/\r\n?|\n/).length;
+  const firstLine = (text.slice(0, added.start) + added.text.slice(0, added.text.indexOf("{"))).split(
+    /\r\n?|\n/,
+  ).length;
   return named.map(({ id }, index) => ({ id, line: firstLine + index }));
 }
 

@@ -4,5 +4,7 @@ import { NamedFiles } from "../../server/tasks/named-files";
 
 export const lines = (...records: unknown[]) => records.map((record) => JSON.stringify(record)).join("\n");
 
-export const documentOf = (text: string, options: Partial<ConstructorParameters<typeof TaskDocument>[1]> = {}) =>
-  new TaskDocument(text, { files: new NamedFiles("my.tasks.jsonl", true), lint: lintTask, ...options });
+export const documentOf = (
+  text: string,
+  options: Partial<ConstructorParameters<typeof TaskDocument>[1]> = {},
+) => new TaskDocument(text, { files: new NamedFiles("my.tasks.jsonl", true), lint: lintTask, ...options });

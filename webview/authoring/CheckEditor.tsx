@@ -47,7 +47,8 @@ const notations: Record<CheckKind["input"], Notation> = {
   number: {
     hint: "A number",
     show: (json) => json,
-    read: (typed) => valid(typed, "Write a number in digits, such as 1250.5.", (value) => typeof value === "number"),
+    read: (typed) =>
+      valid(typed, "Write a number in digits, such as 1250.5.", (value) => typeof value === "number"),
   },
   text: {
     hint: "A text",
@@ -125,7 +126,11 @@ export function CheckEditor({ kinds, checks, onChange, notes }: Props) {
   return (
     <div class="check-editor">
       <ul>{keys.map(row)}</ul>
-      <select aria-label="Add a check" value="" onChange={({ currentTarget }) => setAdded(currentTarget.value)}>
+      <select
+        aria-label="Add a check"
+        value=""
+        onChange={({ currentTarget }) => setAdded(currentTarget.value)}
+      >
         <option value="">Add a check…</option>
         {kinds
           .filter(({ key }) => !keys.includes(key))

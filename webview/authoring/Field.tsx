@@ -12,7 +12,10 @@ export function flushFields(): void {
   for (const send of [...unsent]) send();
 }
 
-type Props = Pick<TextareaHTMLAttributes<HTMLTextAreaElement>, "id" | "placeholder" | "readOnly" | "onKeyDown"> & {
+type Props = Pick<
+  TextareaHTMLAttributes<HTMLTextAreaElement>,
+  "id" | "placeholder" | "readOnly" | "onKeyDown"
+> & {
   label: string;
   value: string;
   code?: boolean;

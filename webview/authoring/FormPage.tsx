@@ -74,11 +74,22 @@ export function FormPage() {
     <div class="task-form">
       <Header form={form} session={session} />
       {failure}
-      {!shown && <p class="muted">{form.count > 0 ? "Put the cursor on a task to edit it here." : "This file has no tasks yet."}</p>}
+      {!shown && (
+        <p class="muted">
+          {form.count > 0 ? "Put the cursor on a task to edit it here." : "This file has no tasks yet."}
+        </p>
+      )}
       {shown && (
         <Fragment key={visit}>
           {shown.fields ? (
-            <TaskFields task={shown} fields={shown.fields} kinds={kinds} edit={(edits) => session.edit(edits)} act={act} trial={trial} />
+            <TaskFields
+              task={shown}
+              fields={shown.fields}
+              kinds={kinds}
+              edit={(edits) => session.edit(edits)}
+              act={act}
+              trial={trial}
+            />
           ) : (
             <>
               <Banner kind="stopped" text={shown.obstacle ?? ""}>
@@ -90,7 +101,9 @@ export function FormPage() {
               {shown.trial && <Section title="Check">{trial}</Section>}
             </>
           )}
-          {(shown.fields ?? shown.preview) && <Preview preview={shown.preview} view={view} onView={changeView} />}
+          {(shown.fields ?? shown.preview) && (
+            <Preview preview={shown.preview} view={view} onView={changeView} />
+          )}
         </Fragment>
       )}
     </div>
@@ -112,7 +125,12 @@ function Header({ form: { shown, count, previous, next }, session }: { form: Sna
         </span>
       )}
       <div class="actions">
-        <IconButton symbol="‹" label="Previous task" disabled={previous === undefined} onClick={go(previous)} />
+        <IconButton
+          symbol="‹"
+          label="Previous task"
+          disabled={previous === undefined}
+          onClick={go(previous)}
+        />
         <IconButton symbol="›" label="Next task" disabled={next === undefined} onClick={go(next)} />
         <button onClick={() => session.request("form/add", null)}>New task</button>
       </div>

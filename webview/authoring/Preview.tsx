@@ -14,7 +14,9 @@ export function Preview({ preview, view, onView }: Props) {
   const isRewritten = view === "consolidated";
   const after = (turn: number) => {
     if (turn < turns.length - 1) return "The model replies, and reads that reply from here on.";
-    return isRewritten ? "The model rewrites these turns as one prompt, and answers that." : "The model's reply to this is graded.";
+    return isRewritten
+      ? "The model rewrites these turns as one prompt, and answers that."
+      : "The model's reply to this is graded.";
   };
   return (
     <Section title="What the model is sent" hint={views[view].meaning}>

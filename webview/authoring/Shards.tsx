@@ -41,22 +41,33 @@ export function Shards({ shards, edit, act, notes }: Props) {
   const pathOf = (index: number) => ["shards", index];
   const lengthOf = (index: number) => boxOf(index)?.value.length ?? 0;
   const caretIn = (index: number) => boxOf(index)?.selectionStart ?? 0;
-  const add = (index: number) => rearrange({ type: "insert", path: pathOf(index), json: '""' }, { shard: index, at: 0 });
+  const add = (index: number) =>
+    rearrange({ type: "insert", path: pathOf(index), json: '""' }, { shard: index, at: 0 });
   const remove = (index: number) => {
     const shard = Math.max(0, index - 1);
     rearrange({ type: "remove", path: pathOf(index) }, { shard, at: lengthOf(shard) });
   };
   const move = (index: number, to: number) => {
-    if (to >= 0 && to < shards.length) rearrange({ type: "move", path: pathOf(index), to: pathOf(to) }, { shard: to, at: caretIn(index) });
+    if (to >= 0 && to < shards.length)
+      rearrange({ type: "move", path: pathOf(index), to: pathOf(to) }, { shard: to, at: caretIn(index) });
   };
   const merge = (shard: number) => rearrange({ type: "merge", shard }, { shard, at: lengthOf(shard) });
-  const split = (shard: number) => rearrange({ type: "split", shard, at: caretIn(shard) }, { shard: shard + 1, at: 0 });
+  const split = (shard: number) =>
+    rearrange({ type: "split", shard, at: caretIn(shard) }, { shard: shard + 1, at: 0 });
 
-  function actionOf(event: TargetedKeyboardEvent<HTMLTextAreaElement>, index: number): (() => void) | undefined {
+  function actionOf(
+    event: TargetedKeyboardEvent<HTMLTextAreaElement>,
+    index: number,
+  ): (() => void) | undefined {
     const { key, altKey, shiftKey, ctrlKey, metaKey, currentTarget } = event;
     const { value, selectionStart: start, selectionEnd: end } = currentTarget;
     if (shiftKey || ctrlKey || metaKey) return undefined;
-    if (altKey) return key === "ArrowUp" ? () => move(index, index - 1) : key === "ArrowDown" ? () => move(index, index + 1) : undefined;
+    if (altKey)
+      return key === "ArrowUp"
+        ? () => move(index, index - 1)
+        : key === "ArrowDown"
+          ? () => move(index, index + 1)
+          : undefined;
     if (key === "Enter" && !value.slice(start).trim()) return () => add(index + 1);
     if (key === "Enter") return value.slice(0, start).trim() ? () => split(index) : () => add(index);
     if (key === "Backspace" && end === 0 && index > 0) return () => merge(index - 1);
@@ -91,10 +102,37 @@ export function Shards({ shards, edit, act, notes }: Props) {
               {notes(index)}
             </div>
             <div class="shard-tools" role="group" aria-label={`Arrange shard ${index + 1}`}>
-              <IconButton skipped symbol="↑" label="Move up" keys="Alt+Up" disabled={index === 0} onClick={() => move(index, index - 1)} />
-              <IconButton skipped symbol="↓" label="Move down" keys="Alt+Down" disabled={index === shards.length - 1} onClick={() => move(index, index + 1)} />
-              <IconButton skipped symbol="↵" label="Split at the cursor" keys="Enter" onClick={() => split(index)} />
-              <IconButton skipped symbol="⇤" label="Merge with the shard above" keys="Backspace at the start" disabled={index === 0} onClick={() => merge(index - 1)} />
+              <IconButton
+                skipped
+                symbol="↑"
+                label="Move up"
+                keys="Alt+Up"
+                disabled={index === 0}
+                onClick={() => move(index, index - 1)}
+              />
+              <IconButton
+                skipped
+                symbol="↓"
+                label="Move down"
+                keys="Alt+Down"
+                disabled={index === shards.length - 1}
+                onClick={() => move(index, index + 1)}
+              />
+              <IconButton
+                skipped
+                symbol="↵"
+                label="Split at the cursor"
+                keys="Enter"
+                onClick={() => split(index)}
+              />
+              <IconButton
+                skipped
+                symbol="⇤"
+                label="Merge with the shard above"
+                keys="Backspace at the start"
+                disabled={index === 0}
+                onClick={() => merge(index - 1)}
+              />
               <IconButton symbol="✕" label={`Remove shard ${index + 1}`} onClick={() => remove(index)} />
             </div>
           </li>
@@ -103,7 +141,8 @@ export function Shards({ shards, edit, act, notes }: Props) {
       <div class="heading">
         <button onClick={() => add(shards.length)}>Add a shard</button>
         <span class="muted hint">
-          <kbd>Enter</kbd> splits, <kbd>Backspace</kbd> merges, <kbd>Alt+↑↓</kbd> moves, <kbd>Shift+Enter</kbd> breaks a line
+          <kbd>Enter</kbd> splits, <kbd>Backspace</kbd> merges, <kbd>Alt+↑↓</kbd> moves,{" "}
+          <kbd>Shift+Enter</kbd> breaks a line
         </span>
       </div>
     </>

@@ -16,7 +16,15 @@ interface Props {
   trial: ComponentChildren;
 }
 
-export function Section({ title, hint, children }: { title: string; hint?: ComponentChildren; children: ComponentChildren }) {
+export function Section({
+  title,
+  hint,
+  children,
+}: {
+  title: string;
+  hint?: ComponentChildren;
+  children: ComponentChildren;
+}) {
   return (
     <section class="form-section" aria-label={title}>
       <div class="heading">
@@ -45,10 +53,17 @@ export function TaskFields({ task, fields, kinds, edit, act, trial }: Props) {
     task.problems
       .filter((problem) => homeOf(problem, fields) === home)
       .map(({ severity, message, fix }, index) => (
-        <Note key={index} severity={severity} message={message} fix={fix && { title: fix.title, apply: () => void act(fix.edits) }} />
+        <Note
+          key={index}
+          severity={severity}
+          message={message}
+          fix={fix && { title: fix.title, apply: () => void act(fix.edits) }}
+        />
       ));
   const writing = (path: JSONPath) => (typed: string) =>
-    edit([typed ? { type: "set", path, json: JSON.stringify(typed) } : { type: "remove", path: path.slice(0, 1) }]);
+    edit([
+      typed ? { type: "set", path, json: JSON.stringify(typed) } : { type: "remove", path: path.slice(0, 1) },
+    ]);
   const writeSystem = (path: JSONPath) => async (typed: string) => {
     setSource(fromFile ? "file" : "text");
     await writing(path)(typed);
@@ -63,7 +78,8 @@ export function TaskFields({ task, fields, kinds, edit, act, trial }: Props) {
   function addTag(input: HTMLInputElement) {
     const tag = input.value.trim();
     input.value = "";
-    if (tag && !tags.includes(tag)) void act([{ type: "insert", path: ["tags", tags.length], json: JSON.stringify(tag) }]);
+    if (tag && !tags.includes(tag))
+      void act([{ type: "insert", path: ["tags", tags.length], json: JSON.stringify(tag) }]);
   }
 
   return (
@@ -74,35 +90,74 @@ export function TaskFields({ task, fields, kinds, edit, act, trial }: Props) {
         {notes("shards")}
       </Section>
       <Section title="Check" hint="All of these must hold for the last reply">
-        <CheckEditor kinds={kinds} checks={checks} onChange={changeCheck} notes={(key) => notes(`expect.${key}`)} />
+        <CheckEditor
+          kinds={kinds}
+          checks={checks}
+          onChange={changeCheck}
+          notes={(key) => notes(`expect.${key}`)}
+        />
         {notes("expect")}
         {trial}
       </Section>
       <section class="form-section form-rows" aria-label="Details">
         <label for="full">Full</label>
         <div class="check-value">
-          <Field id="full" label="Full" value={full} placeholder="The whole task as one message" onCommit={writing(["full"])} />
+          <Field
+            id="full"
+            label="Full"
+            value={full}
+            placeholder="The whole task as one message"
+            onCommit={writing(["full"])}
+          />
           {notes("full")}
         </div>
         <label for="closing">Closing</label>
         <div class="check-value">
-          <Field id="closing" label="Closing" value={closing} placeholder="Added to the last turn in every view" onCommit={writing(["closing"])} />
+          <Field
+            id="closing"
+            label="Closing"
+            value={closing}
+            placeholder="Added to the last turn in every view"
+            onCommit={writing(["closing"])}
+          />
           {notes("closing")}
         </div>
         <label for="system">System</label>
         <div class="check-value">
           <div class="beside">
             {fromFile ? (
-              <Field key="file" id="system" label="System prompt file" code oneLine value={file ?? ""} placeholder="prompt.txt, relative to the task file" onCommit={writeSystem(["system", "file"])} />
+              <Field
+                key="file"
+                id="system"
+                label="System prompt file"
+                code
+                oneLine
+                value={file ?? ""}
+                placeholder="prompt.txt, relative to the task file"
+                onCommit={writeSystem(["system", "file"])}
+              />
             ) : (
-              <Field key="text" id="system" label="System" value={text ?? ""} placeholder="The system prompt of every view" onCommit={writeSystem(["system"])} />
+              <Field
+                key="text"
+                id="system"
+                label="System"
+                value={text ?? ""}
+                placeholder="The system prompt of every view"
+                onCommit={writeSystem(["system"])}
+              />
             )}
-            <select aria-label="Source of the system prompt" value={fromFile ? "file" : "text"} onChange={({ currentTarget }) => setSource(currentTarget.value === "file" ? "file" : "text")}>
+            <select
+              aria-label="Source of the system prompt"
+              value={fromFile ? "file" : "text"}
+              onChange={({ currentTarget }) => setSource(currentTarget.value === "file" ? "file" : "text")}
+            >
               <option value="text">Text</option>
               <option value="file">File</option>
             </select>
           </div>
-          {(fromFile ? text : file) && <p class="muted hint">The task keeps its prompt until you type here.</p>}
+          {(fromFile ? text : file) && (
+            <p class="muted hint">The task keeps its prompt until you type here.</p>
+          )}
           {notes("system")}
         </div>
         <label for="tags">Tags</label>
@@ -111,10 +166,22 @@ export function TaskFields({ task, fields, kinds, edit, act, trial }: Props) {
             {tags.map((tag, index) => (
               <span key={index} class="form-tag">
                 {tag}
-                <IconButton symbol="✕" label={`Remove the tag ${tag}`} onClick={() => void act([{ type: "remove", path: tags.length > 1 ? ["tags", index] : ["tags"] }])} />
+                <IconButton
+                  symbol="✕"
+                  label={`Remove the tag ${tag}`}
+                  onClick={() =>
+                    void act([{ type: "remove", path: tags.length > 1 ? ["tags", index] : ["tags"] }])
+                  }
+                />
               </span>
             ))}
-            <input id="tags" class="own-undo" list="tags-in-use" placeholder="Add a tag" onChange={({ currentTarget }) => addTag(currentTarget)} />
+            <input
+              id="tags"
+              class="own-undo"
+              list="tags-in-use"
+              placeholder="Add a tag"
+              onChange={({ currentTarget }) => addTag(currentTarget)}
+            />
             <datalist id="tags-in-use">
               {task.tagsInUse.map((tag) => !tags.includes(tag) && <option key={tag} value={tag} />)}
             </datalist>
@@ -123,9 +190,18 @@ export function TaskFields({ task, fields, kinds, edit, act, trial }: Props) {
         </div>
         <label for="id">Id</label>
         <div class="check-value">
-          <Field id="id" label="Id" oneLine value={id} placeholder="By default, a hash of the shards" onCommit={writing(["id"])} />
+          <Field
+            id="id"
+            label="Id"
+            oneLine
+            value={id}
+            placeholder="By default, a hash of the shards"
+            onCommit={writing(["id"])}
+          />
           {notes("id")}
-          {otherKeys.length > 0 && <p class="muted hint">Only in the text, and kept as written: {otherKeys.join(", ")}</p>}
+          {otherKeys.length > 0 && (
+            <p class="muted hint">Only in the text, and kept as written: {otherKeys.join(", ")}</p>
+          )}
         </div>
       </section>
     </>

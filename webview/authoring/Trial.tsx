@@ -5,7 +5,10 @@ import { GradeLine, markOf } from "../conversation/Grade";
 import { failureOf, useStored } from "../host";
 import { ask, type Session } from "./session";
 
-const labels = { program: ["Run it", "Running the reply…"], judge: ["Ask the judge", "Asking the judge model…"] };
+const labels = {
+  program: ["Run it", "Running the reply…"],
+  judge: ["Ask the judge", "Asking the judge model…"],
+};
 
 /** A check that costs nothing is tried as the reply is typed; the others wait for their button. */
 export function Trial({ task: { trial, target }, session }: { task: ShownTask; session: Session }) {

@@ -1,5 +1,13 @@
 // Keeps the page and the text in step. Requests go one at a time, so each edit builds on the one before.
-import type { FormPage, FormTarget, PageParams, ShownTask, TaskEdit, TaskForm, ViewName } from "../../server/protocol";
+import type {
+  FormPage,
+  FormTarget,
+  PageParams,
+  ShownTask,
+  TaskEdit,
+  TaskForm,
+  ViewName,
+} from "../../server/protocol";
 import { requester } from "../host";
 import { flushFields } from "./Field";
 
@@ -10,7 +18,8 @@ export interface Snapshot extends TaskForm {
   visit: number;
 }
 
-const isSameText = (a: FormTarget, b: FormTarget): boolean => a.json === b.json && a.place === b.place && a.twins === b.twins;
+const isSameText = (a: FormTarget, b: FormTarget): boolean =>
+  a.json === b.json && a.place === b.place && a.twins === b.twins;
 
 /** Lines above may come and go, and an edit may change the id, but seldom both at once. */
 const isSameTask = (a: ShownTask | undefined, b: ShownTask | undefined): boolean =>

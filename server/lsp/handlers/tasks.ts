@@ -9,7 +9,8 @@ import type { Handlers } from "./handler";
 
 function opened(path: string): OpenFile {
   const file = openFiles.get(path);
-  if (!file) throw new Failure(`${path} is not open as a task file. Open it, with a name that ends in .tasks.jsonl.`);
+  if (!file)
+    throw new Failure(`${path} is not open as a task file. Open it, with a name that ends in .tasks.jsonl.`);
   return file;
 }
 

@@ -17,7 +17,10 @@ const never = (path: JSONPath, cause: string): Finding => ({
 
 const wordsOf = (value: unknown): string[] =>
   typeof value === "object" && value !== null
-    ? Object.entries(value).flatMap(([key, inner]) => [...(Array.isArray(value) ? [] : [key]), ...wordsOf(inner)])
+    ? Object.entries(value).flatMap(([key, inner]) => [
+        ...(Array.isArray(value) ? [] : [key]),
+        ...wordsOf(inner),
+      ])
     : [String(value)];
 
 function forbiddenButRequired({ excludes, contains, equals, number, json }: Expect): Finding[] {
@@ -30,7 +33,14 @@ function forbiddenButRequired({ excludes, contains, equals, number, json }: Expe
     const folded = fold(text);
     const clash = required.find(({ words }) => words.includes(folded));
     const path = typeof excludes === "string" ? ["excludes"] : ["excludes", index];
-    return clash ? [never(path, `it forbids ${quote(text)}, which is part of what "${clash.key}" asks for. Change one of them.`)] : [];
+    return clash
+      ? [
+          never(
+            path,
+            `it forbids ${quote(text)}, which is part of what "${clash.key}" asks for. Change one of them.`,
+          ),
+        ]
+      : [];
   });
 }
 
@@ -44,7 +54,9 @@ function againstEquals({ equals, contains, number, json }: Expect): Finding[] {
   };
   return Object.entries(grades)
     .filter(([, grade]) => grade?.score === 0)
-    .map(([key]) => never([key], `the only reply that "equals" allows, ${quote(equals)}, fails it. Change one of them.`));
+    .map(([key]) =>
+      never([key], `the only reply that "equals" allows, ${quote(equals)}, fails it. Change one of them.`),
+    );
 }
 
 function flawedPattern({ regex }: Expect): Finding[] {
@@ -57,7 +69,11 @@ function flawedPattern({ regex }: Expect): Finding[] {
       severity: "warning",
       path,
       message: `This regex ${message}`,
-      fix: () => mended && { title: mended.title, edits: [{ type: "set", path, json: JSON.stringify(mended.source) }] },
+      fix: () =>
+        mended && {
+          title: mended.title,
+          edits: [{ type: "set", path, json: JSON.stringify(mended.source) }],
+        },
     },
   ];
 }
@@ -68,10 +84,17 @@ function impossibleCalls({ calls = [] }: Expect, { tools = [] }: TaskLine): Find
     Object.entries(call).flatMap(([name, parameters]) => {
       const path = ["calls", index, name];
       if (offered.length > 0 && !offered.includes(name))
-        return [{ ...never(path, `"tools" has no function ${quote(name)}. Use ${offered.join(", ")}.`), onKey: true }];
+        return [
+          {
+            ...never(path, `"tools" has no function ${quote(name)}. Use ${offered.join(", ")}.`),
+            onKey: true,
+          },
+        ];
       return Object.keys(parameters)
         .filter((key) => parameters[key]?.length === 0)
-        .map((key) => never([...path, key], `it allows no value for ${quote(key)}. List one, or "" to make it optional.`));
+        .map((key) =>
+          never([...path, key], `it allows no value for ${quote(key)}. List one, or "" to make it optional.`),
+        );
     }),
   );
 }

@@ -5,7 +5,8 @@ import type { Finding } from "../problems";
 import type { Span } from "../records";
 import type { TaskLine } from "../task";
 
-const announcement = /(?:\b(?:answer|result|solution)(?: is| was| should be| will be| would be|:)|####)[ :*"'$€£]{0,4}$/i;
+const announcement =
+  /(?:\b(?:answer|result|solution)(?: is| was| should be| will be| would be|:)|####)[ :*"'$€£]{0,4}$/i;
 const calculation = /\d[^=]{0,20}= ?[$€£]?$/;
 const precedes = (cue: RegExp, text: string, start: number): boolean =>
   cue.test(text.slice(Math.max(0, start - 32), start));
@@ -20,21 +21,27 @@ function occurrences(text: string, part: string, isWhole: (span: Span) => boolea
 }
 
 function numberIn(shard: string, answer: number, full: string | undefined): Span | undefined {
-  const forms = Math.abs(answer) < 1000 ? [String(answer)] : [String(answer), String(answer).replace(/\B(?=(\d{3})+$)/g, ",")];
+  const forms =
+    Math.abs(answer) < 1000
+      ? [String(answer)]
+      : [String(answer), String(answer).replace(/\B(?=(\d{3})+$)/g, ",")];
   const standsAlone = ({ start, end }: Span) =>
     !/[\w.,/:-]/.test(shard.charAt(start - 1)) && !/^(?:\w|[.,/:]\d)/.test(shard.slice(end, end + 2));
   const spans = forms.flatMap((form) => occurrences(shard, form, standsAlone));
   const [first] = spans;
   if (!first) return undefined;
   if (full !== undefined && !carriesNumber(full, answer)) return first;
-  return spans.find(({ start }) => precedes(announcement, shard, start) || precedes(calculation, shard, start));
+  return spans.find(
+    ({ start }) => precedes(announcement, shard, start) || precedes(calculation, shard, start),
+  );
 }
 
 function textIn(shard: string, answer: string, isTold: () => boolean): Span | undefined {
   const lower = shard.toLowerCase();
   // "The answer is yes or no" only lists the choices.
   const standsAlone = ({ start, end }: Span) =>
-    !/\w/.test(lower.charAt(start - 1)) && !/^(?:\w|["']?,? or |["']?, \S+,? or |["']? if )/.test(lower.slice(end, end + 24));
+    !/\w/.test(lower.charAt(start - 1)) &&
+    !/^(?:\w|["']?,? or |["']?, \S+,? or |["']? if )/.test(lower.slice(end, end + 24));
   return occurrences(lower, answer.trim().toLowerCase(), standsAlone).find(
     ({ start }) => precedes(announcement, lower, start) || !isTold(),
   );

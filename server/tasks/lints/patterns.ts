@@ -41,11 +41,15 @@ function matchesAnyReply({ elements }: AST.Alternative): boolean {
 /** A $ with text after it, or a ^ with text before it. */
 function strayAnchor({ elements }: AST.Alternative, multiline: boolean): AST.Element | undefined {
   const takes = (element: AST.Element) => consumes(element, multiline);
-  const [first, last] = multiline ? [Infinity, -1] : [elements.findIndex(takes), elements.findLastIndex(takes)];
+  const [first, last] = multiline
+    ? [Infinity, -1]
+    : [elements.findIndex(takes), elements.findLastIndex(takes)];
   return elements.find((element, index) => {
     const [before, after] = [elements[index - 1], elements[index + 1]];
     if (isAnchor(element, "end")) return index < last || (after !== undefined && takes(after));
-    return isAnchor(element, "start") && ((first >= 0 && first < index) || (before !== undefined && takes(before)));
+    return (
+      isAnchor(element, "start") && ((first >= 0 && first < index) || (before !== undefined && takes(before)))
+    );
   });
 }
 
@@ -57,7 +61,8 @@ function slipIn(source: string): Flaw | undefined {
     };
   const [, inner, flags] = /^\/(.+)\/([gims]*)$/.exec(source) ?? [];
   // "/usr/bin/" is a path, and means its slashes.
-  if (inner === undefined || flags === undefined || (flags === "" && /^[\w/.-]+$/.test(inner))) return undefined;
+  if (inner === undefined || flags === undefined || (flags === "" && /^[\w/.-]+$/.test(inner)))
+    return undefined;
   const kept = flags.replaceAll("g", "");
   return {
     message: "looks for its slashes in the reply too. Write the pattern without them.",
@@ -77,7 +82,10 @@ function analyse(source: string): Flaw | undefined {
   const meaning = stray.raw === "$" ? "the end" : "the start";
   return {
     message: `can never pass: its ${stray.raw} means ${meaning} of the reply. Escape it to find the sign itself.`,
-    mended: { title: `Escape the ${stray.raw}`, source: `${source.slice(0, stray.start)}\\${source.slice(stray.start)}` },
+    mended: {
+      title: `Escape the ${stray.raw}`,
+      source: `${source.slice(0, stray.start)}\\${source.slice(stray.start)}`,
+    },
   };
 }
 

@@ -1,16 +1,18 @@
 import { quote } from "../../grading/verdict";
 import { sentencesOf } from "../../sharding/sentences";
 import type { TaskEdit } from "../edits";
-import { missingFacts } from "../facts";
+import { type Fact, missingFacts } from "../facts";
 import type { Finding, QuickFix } from "../problems";
 import type { TaskLine } from "../task";
 
 function splitting(shard: string): QuickFix | undefined {
   const sentences = sentencesOf(shard).map((sentence) => JSON.stringify(sentence));
   if (sentences.length < 2) return undefined;
-  const edits = sentences.map(
-    (json, index): TaskEdit => ({ type: index === 0 ? "set" : "insert", path: ["shards", index], json }),
-  );
+  const edits = sentences.map((json, index): TaskEdit => ({
+    type: index === 0 ? "set" : "insert",
+    path: ["shards", index],
+    json,
+  }));
   return { title: "Split it by sentence", edits };
 }
 
@@ -28,7 +30,10 @@ export function repeatedShards({ shards }: TaskLine): Finding[] {
   const firsts = new Map<string, number>();
   const findings: Finding[] = [];
   for (const [index, shard] of shards.entries()) {
-    const words = shard.trim().toLowerCase().replace(/[.!?]$/, "");
+    const words = shard
+      .trim()
+      .toLowerCase()
+      .replace(/[.!?]$/, "");
     const first = firsts.get(words);
     if (first === undefined) firsts.set(words, index);
     if (first === undefined || isFiller(words)) continue;
@@ -53,10 +58,27 @@ function addingSentence(full: string, start: number, index: number): QuickFix | 
 /** More than these mean that the shards are not written yet. */
 const MOST_FACTS = 20;
 
-export function lostFacts({ full, shards, closing = "", system }: TaskLine): Finding[] {
+/** Good shards leave out what only sets the scene. */
+function isScenery({ kind, text, start }: Fact, full: string, isSum: boolean): boolean {
+  const before = full.slice(Math.max(0, start - 24), start);
+  // "The three" counts things that were named before.
+  if (kind === "number")
+    return /\b(?:the|these|those|all) $/i.test(before) && /^(?:[2-5]|two|three|four|five)$/.test(text);
+  // A place, a day or a brand does not change a sum, as a person who has or does something may.
+  const isOwner = /^['’]s\b/.test(full.slice(start + text.length));
+  return (
+    isSum &&
+    (isOwner ||
+      text.includes(" ") ||
+      /\b(?:(?:an?|the)(?: [a-z]+)?|at|in|on|for|to|through|degrees) $/i.test(before))
+  );
+}
+
+export function lostFacts({ full, shards, closing = "", system, expect }: TaskLine): Finding[] {
   if (full === undefined) return [];
   const told = [...shards, closing, typeof system === "string" ? system : ""];
   return missingFacts(full, told)
+    .filter((fact) => !isScenery(fact, full, expect?.number !== undefined))
     .slice(0, MOST_FACTS)
     .map(({ kind, text, start }) => ({
       severity: "warning",
