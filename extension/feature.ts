@@ -19,5 +19,7 @@ export interface Services {
 export interface Feature {
   /** By name, without "unlost.". A command's error is shown with its remedies. */
   commands: Record<string, (...given: never[]) => unknown>;
+  /** Reads its folders again. */
+  refresh?: () => void;
   disposables: vscode.Disposable[];
 }

@@ -4,13 +4,8 @@ import { benchmark } from "./benchmark/feature";
 import { chats } from "./chats/feature";
 import { comparison } from "./comparison/feature";
 import { sharding } from "./sharding/feature";
-import { DashboardPanel } from "./dashboardPanel";
 import { asFailure } from "./failures";
 import type { Feature } from "./feature";
-import { jobCommands } from "./jobCommands";
-import { announceEndings, jobStatus } from "./jobNews";
-import { Jobs } from "./jobs";
-import { jobTree } from "./jobTree";
 import { modelStatus } from "./modelPicker";
 import { generateTasks, openStarter } from "./newTasks";
 import { Panels } from "./panels";
@@ -23,6 +18,7 @@ import { RunTree } from "./runTree";
 import { Servers } from "./servers";
 import { taskLenses } from "./taskLenses";
 import { TaskTree } from "./taskTree";
+import { training } from "./training/feature";
 import { TASK_FILES, taskDocuments, Worker } from "./worker";
 import { onFileEvent } from "./workspace";
 
@@ -41,26 +37,20 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     "unlost.report",
     (tab, folder) => new ReportPanel(tab, folder, { extension, worker, runner, remedies }),
   );
-  const jobs = new Jobs(worker);
-  const dashboards = new Panels(
-    "unlost.dashboard",
-    (tab, folder) => new DashboardPanel(tab, folder, { extension, worker, remedies }),
-  );
   const taskTree = new TaskTree(worker);
   const runTree = new RunTree(worker, runner);
   const refresh = () => {
     taskTree.refresh();
     runTree.refresh();
-    jobs.refresh();
+    for (const feature of features) feature.refresh?.();
   };
 
-  const features = [authoring, sharding, benchmark, comparison, chats].map((feature) =>
+  const features = [authoring, sharding, benchmark, comparison, chats, training].map((feature) =>
     feature({ context, worker, servers, remedies, runner, reports }),
   );
 
   const commands: Feature["commands"] = {
     ...runCommands({ worker, servers, runner, reports, remedies }),
-    ...jobCommands({ worker, servers, remedies, jobs, dashboards }),
     openStarter: () => openStarter(extension),
     generate: () => generateTasks(worker),
     chooseModel: () => remedies.apply("choose-model"),
@@ -88,21 +78,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     runStatus(runner),
     vscode.window.registerTreeDataProvider("unlost.tasks", taskTree),
     reports,
-    dashboards,
-    jobs,
-    jobStatus(jobs),
-    announceEndings(jobs, context.workspaceState),
-    vscode.window.registerTreeDataProvider("unlost.jobs", jobTree(jobs)),
     vscode.languages.registerCodeLensProvider(taskDocuments, taskLenses(worker)),
     vscode.workspace.onDidChangeWorkspaceFolders(refresh),
     onFileEvent(TASK_FILES, taskTree.refresh),
     onFileEvent("{**/.unlost,**/.unlost/runs/**}", (uri) => {
       runTree.refresh();
       reports.fileChanged(uri);
-    }),
-    onFileEvent("{**/.unlost,**/.unlost/jobs/*,**/.unlost/jobs/*/*}", (uri) => {
-      jobs.refresh();
-      dashboards.fileChanged(uri);
     }),
   );
 }

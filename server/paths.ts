@@ -12,6 +12,7 @@ export const cacheFolder = (): string => process.env.UNLOST_CACHE ?? envPaths("u
 const DATA_FOLDER = ".unlost";
 export const runsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "runs");
 export const chatsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "chats");
+export const ablationsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "ablations");
 export const jobsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "jobs");
 export const fixesFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "fixes");
 export const inspectionsFolder = (workspace: string): string => join(workspace, DATA_FOLDER, "inspections");

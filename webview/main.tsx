@@ -1,4 +1,5 @@
 import { type ComponentType, render } from "preact";
+import { AblationPage } from "./dashboard/AblationPage";
 import { DashboardPage } from "./dashboard/DashboardPage";
 import { RunPage } from "./report/RunPage";
 import "./styles/base.css";
@@ -14,6 +15,7 @@ import { shardingPages } from "./sharding/pages";
 const pages: Record<string, ComponentType> = {
   "unlost.report": RunPage,
   "unlost.dashboard": DashboardPage,
+  "unlost.ablation": AblationPage,
   ...authoringPages,
   ...chatPages,
   ...comparisonPages,

@@ -3,93 +3,59 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Preparation } from "../backends/backend";
 import { Failure } from "../failure";
 import { folderName, jobsFolder } from "../paths";
-import type { ChoicesInput } from "../protocol";
 import { fingerprint } from "../random";
 import { RunFolder } from "../runs/folder";
-import { readPromptFile } from "../tasks/read";
+import { AblationFolder } from "../training/ablation/folder";
 import { exportJob } from "../training/export/job";
 import { JobFolder } from "../training/folder";
-import { choicesSchema } from "../training/format";
 import { runJob } from "../training/job";
 import { launch } from "../training/launch";
 import { jobLibrary } from "../training/library";
 import { createJob, planJob, reopenJob, setUpJob } from "../training/plan";
+import { requestStop } from "../training/stoppable";
+import { ablationOutcome, carryOnAblation } from "./ablate";
 import {
   accessTo,
   COULD_NOT_RUN,
-  count,
   INTERRUPTED,
   interruption,
-  number,
   type Print,
   type Printout,
   PROBLEMS_FOUND,
   type Program,
 } from "./command";
 import { describeJob, describeJobs, describePlan } from "./job-text";
-import { ProgressDisplay } from "./progress";
+import { ProgressDisplay, WATCH_MS, watching } from "./progress";
+import { fineTuneOf, withRecipeOptions } from "./recipe-options";
 
-const defaults = choicesSchema.parse({});
-const WATCH_MS = 500;
+const open = (path: string) => (AblationFolder.exists(path) ? AblationFolder : JobFolder).open(path);
 
 export function addJobCommands(program: Program, print: Print): void {
-  program
+  const train = program
     .command("train")
     .description("fine-tune a model with MAIGO, and test it before and after; the same command again resumes")
     .argument("<tasks>", "a task file; its tasks need no checks")
-    .option("--model <model>", "hf:REPO_OR_FOLDER", defaults.model)
-    .option("--out <folder>", "the job's folder (default: under .unlost/jobs)")
-    .option("--detach", "train in the background")
-    .option("--dry-run", "estimate time, memory and disk, and stop")
-    .option("--seed <n>", "the seed of the splits, the order and all sampling", number, defaults.seed)
-    .option("--system <file>", "a system prompt that replaces the tasks' own")
-    .option("--test <tasks>", "test on this file, and not on a part of the first")
-    .option("--test-tasks <n>", "the most tasks to test on", count, defaults.testTasks)
-    .option(
-      "--validation-tasks <n>",
-      "the most tasks to choose a checkpoint on",
-      count,
-      defaults.validationTasks,
-    )
-    .optionsGroup("Recipe (each replaces the preset's value):")
-    .option("--preset <name>", "default, which fits the model and the machine, or paper", defaults.preset)
-    .option("--steps <n>", "optimiser steps", count)
-    .option("--batch <n>", "conversations in a step", count)
-    .option("--learning-rate <rate>", "of AdamW", number)
-    .option("--rank <n>", "of the LoRA", count)
-    .option("--alpha <n>", "of the LoRA (default: twice the rank)", count)
-    .option("--ema <share>", "how much of itself the teacher keeps at each step", number)
-    .option("--preservation <chance>", "that a step trains on one-message tasks", number)
-    .option("--teacher-turns <how>", "joined into one message, or separate")
-    .option("--max-tokens <n>", "the limit of every reply", count)
-    .option("--middle-tokens <n>", "the limit of each earlier reply", count)
-    .option("--answer-tokens <n>", "the limit of the last reply", count)
-    .option("--validate-every <n>", "steps between validations", count)
-    .action(async (tasks, { out, detach, dryRun, test, system, maxTokens, ...chosen }) => {
-      const signal = interruption();
-      const display = new ProgressDisplay();
-      const options = {
-        ...accessTo(),
-        signal,
-        onProgress: (step: Preparation) => display.show(step.message, step.fraction),
-      };
-      const choices = {
-        ...(maxTokens && { middleTokens: maxTokens, answerTokens: maxTokens }),
-        ...chosen,
-      } as ChoicesInput;
-      const prompt = system === undefined ? undefined : await readPromptFile(system);
-      const setup = await setUpJob({ tasks, test, system: prompt, choices }, options);
-      const path =
-        out ??
-        join(jobsFolder("."), folderName(setup.source, setup.choices.model, fingerprint(setup).slice(0, 8)));
-      if (JobFolder.exists(path) && !dryRun)
-        return print(await carryOn(await reopenJob(setup, path), detach, signal));
+    .option("--out <folder>", "the job's folder (default: under .unlost/jobs)");
+  withRecipeOptions(train, "default").action(async (tasks, { out, detach, dryRun, ...flags }) => {
+    const signal = interruption();
+    const display = new ProgressDisplay();
+    const options = {
+      ...accessTo(),
+      signal,
+      onProgress: (step: Preparation) => display.show(step.message, step.fraction),
+    };
+    const setup = await setUpJob(await fineTuneOf(tasks, flags), options);
+    const path =
+      out ??
+      join(jobsFolder("."), folderName(setup.source, setup.choices.model, fingerprint(setup).slice(0, 8)));
+    if (JobFolder.exists(path) && !dryRun)
+      return print(await carryOn(await reopenJob(setup, path), detach, signal));
 
-      const { job, plan } = await planJob(setup, path, options).finally(() => display.close());
-      if (dryRun) return print({ value: plan, text: describePlan(plan) });
-      console.error(describePlan(plan));
-      print(await carryOn(await createJob(job, setup, path, signal), detach, signal));
-    });
+    const { job, plan } = await planJob(setup, path, options).finally(() => display.close());
+    if (dryRun) return print({ value: plan, text: describePlan(plan) });
+    console.error(describePlan(plan));
+    print(await carryOn(await createJob(job, setup, path, signal), detach, signal));
+  });
 
   const jobs = program.command("jobs").description("list, show, stop and resume fine-tunes");
   jobs
@@ -102,26 +68,24 @@ export function addJobCommands(program: Program, print: Print): void {
   jobs
     .command("show")
     .description("show how a fine-tune is doing, or its verdict")
-    .argument("<job>", "a job's folder")
-    .action(async (path) => print(await outcomeOf(await JobFolder.open(path))));
+    .argument("<job>", "the folder of a job or an ablation")
+    .action(async (path) => print(await outcomeOf(await open(path))));
   jobs
     .command("stop")
     .description("stop a fine-tune once it has saved a checkpoint")
-    .argument("<job>", "a job's folder")
+    .argument("<job>", "the folder of a job or an ablation")
     .action(async (path) => {
-      const folder = await JobFolder.open(path);
-      if ((await folder.status()).state === "running") await folder.requestStop();
+      const folder = await open(path);
+      if ((await folder.status()).state === "running") await requestStop(path);
       while ((await folder.status()).state === "running") await sleep(WATCH_MS);
       print(await outcomeOf(folder));
     });
   jobs
     .command("resume")
     .description("carry on from the last checkpoint")
-    .argument("<job>", "a job's folder")
+    .argument("<job>", "the folder of a job or an ablation")
     .option("--detach", "train in the background")
-    .action(async (path, { detach }) =>
-      print(await carryOn(await JobFolder.open(path), detach, interruption())),
-    );
+    .action(async (path, { detach }) => print(await carryOn(await open(path), detach, interruption())));
 
   program
     .command("export")
@@ -150,27 +114,18 @@ export function addJobCommands(program: Program, print: Print): void {
 }
 
 async function carryOn(
-  folder: JobFolder,
+  folder: JobFolder | AblationFolder,
   detach: boolean | undefined,
   signal: AbortSignal,
 ): Promise<Printout> {
+  if (folder instanceof AblationFolder) return carryOnAblation(folder, detach, signal);
   if (detach) {
     await launch(folder, accessTo());
     return outcomeOf(folder);
   }
-  const display = new ProgressDisplay();
-  const watcher = setInterval(
-    () =>
-      void folder.status().then(
-        (status) => display.showJob(status),
-        () => undefined,
-      ),
-    WATCH_MS,
+  await watching(runJob(folder.path, accessTo(), signal), async (display) =>
+    display.showJob(await folder.status()),
   );
-  await runJob(folder.path, accessTo(), signal).finally(() => {
-    clearInterval(watcher);
-    display.close();
-  });
   const { state, verdict } = await folder.status();
   const unfinished = state === "stopped" ? INTERRUPTED : COULD_NOT_RUN;
   return {
@@ -179,7 +134,8 @@ async function carryOn(
   };
 }
 
-async function outcomeOf(folder: JobFolder): Promise<Printout> {
+async function outcomeOf(folder: JobFolder | AblationFolder): Promise<Printout> {
+  if (folder instanceof AblationFolder) return ablationOutcome(folder);
   const dashboard = await folder.dashboard();
   const { state, step, verdict, failure, runs } = dashboard;
   const summaryOf = async (run: string | undefined) => {

@@ -5,6 +5,7 @@ import { Command, CommanderError } from "@commander-js/extra-typings";
 import { version } from "../../package.json";
 import { messageOf } from "../failure";
 import { COULD_NOT_RUN, INTERRUPTED, type Print } from "./command";
+import { addAblateCommand } from "./ablate";
 import { addBenchmarkCommands } from "./benchmark";
 import { addChatCommands } from "./chats";
 import { addComparisonCommands } from "./comparison";
@@ -40,6 +41,7 @@ addBenchmarkCommands(program, print);
 addChatCommands(program, print);
 addInspectionCommands(program, print);
 addJobCommands(program, print);
+addAblateCommand(program, print);
 
 // Under Electron, which runs detached jobs, Commander would otherwise take the script for a command.
 program.parseAsync(process.argv, { from: "node" }).catch((error: unknown) => {

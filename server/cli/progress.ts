@@ -3,6 +3,7 @@ import type { JobStatus, RunProgress } from "../protocol";
 import { duration } from "../units";
 
 const LOG_INTERVAL_MS = 15_000;
+export const WATCH_MS = 500;
 
 const timeLeft = (seconds: number | null): string => (seconds ? `, about ${duration(seconds)} left` : "");
 
@@ -18,10 +19,10 @@ export class ProgressDisplay {
     this.show("Running", calls / totalCalls, `${calls} of ${totalCalls} calls${timeLeft(secondsLeft)}`);
   }
 
-  showJob({ step, lastStep, phase, secondsLeft }: JobStatus): void {
+  showJob({ step, lastStep, phase, secondsLeft }: JobStatus, prefix = ""): void {
     if (!phase) return;
-    if (step === 0 || step === lastStep) return this.show(phase.message, phase.fraction);
-    this.show("Training", step / lastStep, `step ${step} of ${lastStep}${timeLeft(secondsLeft)}`);
+    if (step === 0 || step === lastStep) return this.show(prefix + phase.message, phase.fraction);
+    this.show(`${prefix}Training`, step / lastStep, `step ${step} of ${lastStep}${timeLeft(secondsLeft)}`);
   }
 
   show(stage: string, fraction?: number, detail = ""): void {
@@ -49,4 +50,17 @@ export class ProgressDisplay {
     this.bar?.stop();
     this.bar = undefined;
   }
+}
+
+/** For work whose progress is read from its folder. A look that fails only leaves the display as it was. */
+export function watching(
+  work: Promise<void>,
+  look: (display: ProgressDisplay) => Promise<void>,
+): Promise<void> {
+  const display = new ProgressDisplay();
+  const watcher = setInterval(() => void look(display).catch(() => undefined), WATCH_MS);
+  return work.finally(() => {
+    clearInterval(watcher);
+    display.close();
+  });
 }

@@ -24,6 +24,8 @@ class Lesson:
     weighted: bool
     # Its part of the step's loss. At 0 it is only measured.
     share: float
+    # Under 1, the student learns the teacher's likelier tokens alone. It has no part in δ.
+    temperature: float = 1.0
 
 
 @dataclass
@@ -88,7 +90,8 @@ def _compare(model: Model, lesson: Lesson, taught: Tensor, learnt: Tensor) -> tu
     for rows in chunks(model, length):
         states = learnt[rows].detach().requires_grad_(lesson.share > 0)
         teacher, student = model.logits(taught[rows]).log_softmax(-1), model.logits(states).log_softmax(-1)
-        loss = divergence(teacher, student, lesson.beta).sum()
+        target = teacher if lesson.temperature == 1 else (teacher / lesson.temperature).log_softmax(-1)
+        loss = divergence(target, student, lesson.beta).sum()
         if lesson.share:
             gradients += torch.autograd.grad(loss / length, states)
         with torch.no_grad():

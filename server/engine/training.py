@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from math import isfinite
+from typing import Any
 
 from .chat import Chat
 from .distil import Lesson, distil
@@ -23,13 +24,16 @@ class Training:
         self._lora = Lora(model, **lora)
 
     def distil(self, dialogues: list[list[Json]], teacher: Teacher) -> list[list[Json]] | None:
-        """Spends every handle. None means that some figure is not a number."""
+        """None means that some figure is not a number."""
         self._drop_cache()  # Activations need its memory.
         lessons = [[self._lesson(**lesson) for lesson in dialogue] for dialogue in dialogues]
-        self._kept.clear()
         figures = [list(map(asdict, each)) for each in distil(self._model, self._lora, lessons, teacher)]
         finite = all(isfinite(value) for each in figures for one in each for value in one.values())
         return figures if finite else None
+
+    def release(self) -> None:
+        """Ends the use of every handle."""
+        self._kept.clear()
 
     def step(self, learningRate: float, ema: float) -> bool:
         self._drop_cache()
@@ -46,13 +50,9 @@ class Training:
         self,
         handle: int,
         reference: list[Json],
-        beta: float,
-        weighted: bool,
-        share: float,
         tools: list[Json] | None = None,
+        **loss: Any,
     ) -> Lesson:
         # The very tokens that were sampled: decoding and encoding again can change them.
         prompt, reply = self._kept[handle]
-        return Lesson(
-            prompt, self._chat.encode(self._chat.render(reference, tools)), reply, beta, weighted, share
-        )
+        return Lesson(prompt, self._chat.encode(self._chat.render(reference, tools)), reply, **loss)

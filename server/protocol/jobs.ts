@@ -1,4 +1,5 @@
 import type { Access, ModelChoice, Preparation } from "../backends/backend";
+import type { Table } from "../documents/document";
 import type {
   ChoicesInput,
   Job,
@@ -62,6 +63,41 @@ export interface Dashboard extends JobStatus {
 
 export type JobListing = JobStatus | { folder: string; unreadable: string };
 
+export interface AblationRequest {
+  /** The baseline. */
+  fineTune: FineTune;
+  /** Each is one of the paper's ablations or `SETTING=VALUE`, or several of these joined by commas. */
+  variants: string[];
+  /** How many, counting up from the baseline's. */
+  seeds: number;
+}
+
+export interface AblationPlan extends Pick<JobPlan, "recipe" | "seconds" | "diskBytes" | "warnings"> {
+  jobs: number;
+}
+
+export interface AblationStatus {
+  folder: string;
+  source: string;
+  created: string;
+  /** It has failed when only failed jobs are left. */
+  state: "running" | "stopped" | "failed" | "finished";
+  /** In the order of training. A waiting job has never started. */
+  jobs: (JobStatus & { variant: string; seed: number; waiting: boolean })[];
+}
+
+export interface AblationSummary {
+  title: string;
+  subtitle: string;
+  verdict: string;
+  table: Table;
+  notes: string[];
+}
+
+export type AblationReport = AblationStatus & { summary: AblationSummary };
+
+export type AblationListing = AblationStatus | { folder: string; unreadable: string };
+
 /** Where a fine-tuned model goes. Paths must not exist yet. */
 export interface Destinations {
   /** A folder for the PEFT adapter. */
@@ -84,6 +120,7 @@ export interface JobCalls {
   }): JobPlan & { folder: string };
   /** Answers once the job's own process runs. From then on, its folder tells everything. */
   "jobs/start"(params: { fineTune: FineTune; folder: string; access: Access }): null;
+  /** This and `jobs/stop` take an ablation's folder too. */
   "jobs/resume"(params: { folder: string; access: Access }): null;
   /** Answers at once; the job stops after saving a checkpoint. */
   "jobs/stop"(params: { folder: string }): null;
@@ -97,11 +134,26 @@ export interface JobCalls {
     overwrite?: boolean;
     access: Access;
   }): Destinations;
+  "ablations/variants"(params: null): { name: string; description: string }[];
+  /** Why this is no variant, or null. */
+  "ablations/objection"(params: { variant: string }): string | null;
+  "ablations/plan"(params: {
+    request: AblationRequest;
+    workspace: string;
+    access: Access;
+  }): AblationPlan & { folder: string };
+  "ablations/start"(params: { request: AblationRequest; folder: string; access: Access }): null;
+  /** Newest first. */
+  "ablations/list"(params: { workspace: string }): AblationListing[];
+  "ablations/report"(params: { folder: string }): AblationReport;
 }
 
 export interface JobEvents {
-  /** How a `jobs/plan`, `jobs/start` or `jobs/export` request is getting on. */
-  "jobs/progress": { request: "jobs/plan" | "jobs/start" | "jobs/export"; progress: Preparation };
+  /** How a request is getting on. */
+  "jobs/progress": {
+    request: `${"jobs" | "ablations"}/${"plan" | "start"}` | "jobs/export";
+    progress: Preparation;
+  };
 }
 
 /** The extension tells the dashboard's webview. `dashboard` is null when the folder cannot be read. */
@@ -113,5 +165,15 @@ export interface ToDashboard {
 
 /** The dashboard's webview tells the extension. `show` comes each time the page loads. */
 export type FromDashboard =
-  | { type: "show" | "stop" | "resume" | "log" | "ollama" | "export" | "before" | "after" }
+  | {
+      type: "show" | "stop" | "resume" | "log" | "ollama" | "export" | "before" | "after" | "compare" | "fix";
+    }
   | { type: "mend"; remedy: Remedy };
+
+/** The extension tells an ablation's webview its report, or why there is none. */
+export interface ToAblation {
+  folder: string;
+  shown: AblationReport | string;
+}
+
+export type FromAblation = { type: "show" } | { type: "stop" | "resume" } | { type: "open"; job: number };

@@ -2,9 +2,10 @@
 import { existsSync } from "node:fs";
 import { copyFile, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { ADAPTER_SETTINGS, ADAPTER_WEIGHTS } from "../backends/embedded/adapter";
 import type { Trainer } from "../backends/embedded/trainer";
 
-const ADAPTER_FILES = ["adapter_config.json", "adapter_model.safetensors"];
+const ADAPTER_FILES = [ADAPTER_SETTINGS, ADAPTER_WEIGHTS];
 
 async function writeWhole(folder: string, write: (partial: string) => Promise<unknown>): Promise<void> {
   if (existsSync(folder)) return;

@@ -4,12 +4,13 @@ import type { Teacher } from "../backends/embedded/trainer";
 import { clean } from "../conversation/messages";
 import type { ViewName } from "../conversation/views";
 import { Failure } from "../failure";
+import { judgeCalls } from "../grading/expect";
 import { RunFolder } from "../runs/folder";
 import { settingsSchema } from "../runs/format";
 import { runWith } from "../runs/run";
 import type { Task } from "../tasks/task";
 import type { Measures } from "./format";
-import { forEngine, type Planned, type Rollout } from "./lessons";
+import { measured, type Planned, type Rollout } from "./lessons";
 import { rollOut, type Session } from "./rollouts";
 
 export interface Evaluation {
@@ -32,8 +33,8 @@ export interface Occasion {
 
 const MOST_SAMPLES = 4;
 
-/** A rubric does not count: its judge would be the very model that is changing. */
-export const hasCheck = ({ expect }: Task): boolean => expect !== undefined && expect.rubric === undefined;
+/** A judged check does not count: its judge would be the very model that is changing. */
+export const hasCheck = ({ expect }: Task): boolean => expect !== undefined && judgeCalls(expect) === 0;
 
 export const evaluate = (session: Session, tasks: Task[], occasion: Occasion): Promise<Evaluation> =>
   session.job.graded ? byChecks(session, tasks.filter(hasCheck), occasion) : byDivergence(session, tasks);
@@ -89,15 +90,10 @@ async function byDivergence(session: Session, tasks: Task[]): Promise<Evaluation
   ) => {
     const rollouts = await rollOut(session, tasks, view, "evaluation");
     const dialogues = rollouts.map((rollout) =>
-      exchanges(rollout).map((exchange) =>
-        forEngine(
-          { branch: "answer", exchange, reference: clean(exchange.context), trained: false },
-          rollout.task,
-          0,
-        ),
-      ),
+      exchanges(rollout).map((exchange) => measured(exchange, clean(exchange.context), rollout.task)),
     );
     const figures = await session.trainer.distil(dialogues, teacher);
+    await session.trainer.release();
     if (!figures) throw new Failure("The model's probabilities are not numbers. Lower the learning rate.");
     return rollouts.map(({ task }, index) => ({ task, figures: figures[index] ?? [] }));
   };

@@ -1,9 +1,10 @@
 // A job on disk. Its process writes it, and everyone else only reads it or asks it to stop.
 import { existsSync } from "node:fs";
-import { appendFile, truncate, writeFile } from "node:fs/promises";
+import { appendFile, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import type { Preparation } from "../backends/backend";
 import { Failure, type Fix } from "../failure";
+import { keepDatabases, locateKeptDatabases } from "../grading/databases";
 import { appendLines, asLines, Follower, readLines, readVersioned, replaceFile } from "../jsonl";
 import { isClaimed } from "../claim";
 import type { Dashboard, JobStatus } from "../protocol";
@@ -21,7 +22,6 @@ export class JobFolder {
   readonly checkpoints;
   readonly adapter;
   readonly log;
-  readonly stopFile;
   private readonly events;
   private history = new History();
 
@@ -32,7 +32,6 @@ export class JobFolder {
     this.checkpoints = new Checkpoints(join(path, "checkpoints"));
     this.adapter = join(path, "adapter");
     this.log = join(path, "log.txt");
-    this.stopFile = join(path, "stop");
     this.events = new Follower(join(path, "events.jsonl"), eventSchema);
   }
 
@@ -48,6 +47,7 @@ export class JobFolder {
 
   static async create(path: string, job: Job, splits: Splits): Promise<JobFolder> {
     const lines = Object.entries(splits).flatMap(([split, tasks]) => tasks.map((task) => ({ split, task })));
+    await keepDatabases(path, Object.values(splits).flat());
     await replaceFile(join(path, SNAPSHOT), asLines(lines));
     await replaceFile(join(path, JOB_FILE), `${JSON.stringify(job, null, 2)}\n`);
     return new JobFolder(path, job);
@@ -57,6 +57,7 @@ export class JobFolder {
     const splits: Splits = { test: [], validation: [], training: [] };
     for (const { split, task } of await readLines(join(this.path, SNAPSHOT), splitTaskSchema))
       splits[split].push(task);
+    await locateKeptDatabases(this.path, Object.values(splits).flat());
     return splits;
   }
 
@@ -68,10 +69,6 @@ export class JobFolder {
   /** How often the job has been started or resumed. */
   async starts(): Promise<number> {
     return (await this.read()).starts;
-  }
-
-  async requestStop(): Promise<void> {
-    await writeFile(this.stopFile, "");
   }
 
   async status(): Promise<JobStatus> {

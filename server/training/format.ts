@@ -21,13 +21,40 @@ export const recipeSchema = z.object({
   middleTokens: z.int().min(1),
   answerTokens: z.int().min(1),
   validateEvery: z.int().min(1),
+  /** A step's conversations are played together, and then learnt from in this many updates. */
+  updates: z.int().min(1),
+  /** With "linear", the learning rate falls to nothing by the last step. */
+  schedule: z.enum(["constant", "linear"]),
+  /** Which of a conversation's middle turns are trained on. */
+  middleTurns: z.enum(["none", "one", "all"]),
+  weighting: z.enum(["reliability", "uniform"]),
+  /** For the answer, the teacher reads the user's turns and then the full task, or the full task alone. */
+  reference: z.enum(["restated", "full"]),
+  /** Under 1, the student learns the teacher's likelier tokens alone. */
+  teacherTemperature: z.number().positive(),
+  answerBeta: z.number(),
+  middleBeta: z.number(),
+  middleShare: z.number(),
 });
 export type Recipe = z.infer<typeof recipeSchema>;
+
+/** The paper's objective. A job that does not state one of these was trained so. */
+export const PUBLISHED = {
+  updates: 1,
+  schedule: "constant",
+  middleTurns: "one",
+  weighting: "reliability",
+  reference: "restated",
+  teacherTemperature: 1,
+  answerBeta: 1,
+  middleBeta: 0.5,
+  middleShare: 1,
+} satisfies Partial<Recipe>;
 
 /** What a user chooses. */
 export const choicesSchema = z.object({
   model: z.string().default(DEFAULT_MODEL),
-  preset: z.enum(["default", "paper"]).default("default"),
+  preset: z.enum(["default", "paper-objective", "paper"]).default("default"),
   seed: z.int().default(0),
   /** At most so many tasks are held out. */
   validationTasks: z.int().min(1).default(64),
@@ -44,7 +71,10 @@ export const jobSchema = z.object({
   /** The task file's name, without its folder. */
   source: z.string(),
   choices: choicesSchema,
-  recipe: recipeSchema,
+  recipe: z
+    .looseObject({})
+    .transform((stored): unknown => ({ ...PUBLISHED, ...stored }))
+    .pipe(recipeSchema),
   /** Of the base model's weights. */
   digest: z.string(),
   /** transformers' `model_type`, such as "llama". */

@@ -1,11 +1,9 @@
 // A job's life in its process: claim the folder, wait for the device, train, and say how it ended.
-import { existsSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Access, Preparation } from "../backends/backend";
 import { parseModel } from "../backends/connect";
 import { openTrainer } from "../backends/embedded/trainer";
-import { claim } from "../claim";
 import { Failure, messageOf } from "../failure";
 import { lock, type Release } from "../lock";
 import { cacheFolder } from "../paths";
@@ -13,20 +11,13 @@ import { fingerprint } from "../random";
 import { assertSame } from "../settings";
 import { JobFolder, type JobWriter } from "./folder";
 import type { Verdict } from "./format";
+import { stoppably } from "./stoppable";
 import { train } from "./train";
-
-const STOP_POLL_MS = 250;
 
 /** However the job ends, its folder says so. */
 export async function runJob(path: string, access: Access, interruption: AbortSignal): Promise<void> {
   const folder = await JobFolder.open(path);
-  const { release, lost } = await claim(path, interruption);
-  const stop = new AbortController();
-  const signal = AbortSignal.any([interruption, stop.signal, lost]);
-  await rm(folder.stopFile, { force: true });
-  // A file rather than a signal, which Windows does not have.
-  const watcher = setInterval(() => existsSync(folder.stopFile) && stop.abort(), STOP_POLL_MS);
-  try {
+  await stoppably(path, interruption, async (signal, lost) => {
     if ((await folder.status()).verdict) return;
     const writer = await folder.writer(lost);
     try {
@@ -39,11 +30,7 @@ export async function runJob(path: string, access: Access, interruption: AbortSi
         signal.aborted ? { type: "stopped" } : { type: "failed", message: messageOf(error), fix },
       );
     }
-  } finally {
-    clearInterval(watcher);
-    await rm(folder.stopFile, { force: true });
-    await release();
-  }
+  });
 }
 
 async function trainInTurn(writer: JobWriter, access: Access, signal: AbortSignal): Promise<Verdict> {

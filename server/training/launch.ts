@@ -1,18 +1,25 @@
 // Starts a job as a process of its own, which outlives the editor or the terminal.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { cp, mkdir, mkdtemp, open, readFile, rename, rm, stat } from "node:fs/promises";
+import { cp, open, readFile, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Access } from "../backends/backend";
 import { freeIdleEngine } from "../backends/embedded/backend";
 import { Failure } from "../failure";
+import { installRuntime, makeOnce } from "../grading/runtime";
 import { STALE_MS } from "../lock";
 import { cacheFolder, engineFolder } from "../paths";
-import type { JobFolder } from "./folder";
 
-const BUNDLE = ["cli.js", "engine"];
+/** A job, or an ablation's queue of them. */
+interface Resumable {
+  path: string;
+  log: string;
+  status(): Promise<{ state: string }>;
+  starts(): Promise<number>;
+}
+
+const BUNDLE = ["cli.js", "engine", "sandbox"];
 const POLL_MS = 100;
 const PATIENCE_MS = 30_000;
 
@@ -20,7 +27,7 @@ const PATIENCE_MS = 30_000;
 const RELAY = `require("node:child_process").spawn(process.execPath, process.argv.slice(1), { detached: true, stdio: "inherit", windowsHide: true }).unref()`;
 
 /** Resolves once the job has taken over its folder. */
-export async function launch(folder: JobFolder, { python, hubToken }: Access): Promise<void> {
+export async function launch(folder: Resumable, { python, hubToken }: Access): Promise<void> {
   // A job that was just killed looks alive until its lock lapses.
   const lapsed = Date.now() + STALE_MS;
   while ((await folder.status()).state === "running" && Date.now() < lapsed) await sleep(POLL_MS);
@@ -52,14 +59,8 @@ export async function launch(folder: JobFolder, { python, hubToken }: Access): P
 async function lastingCopy(): Promise<string> {
   const source = dirname(engineFolder);
   const { size, mtimeMs } = await stat(join(source, "cli.js"));
-  const copy = join(cacheFolder(), `program-${size}-${Math.floor(mtimeMs)}`);
-  if (existsSync(copy)) return copy;
-  await mkdir(cacheFolder(), { recursive: true });
-  const partial = await mkdtemp(`${copy}.partial-`);
-  for (const name of BUNDLE) await cp(join(source, name), join(partial, name), { recursive: true });
-  await rename(partial, copy).catch(async (error: unknown) => {
-    await rm(partial, { recursive: true });
-    if (!existsSync(copy)) throw error;
+  await installRuntime();
+  return makeOnce(join(cacheFolder(), `program-${size}-${Math.floor(mtimeMs)}`), async (partial) => {
+    for (const name of BUNDLE) await cp(join(source, name), join(partial, name), { recursive: true });
   });
-  return copy;
 }

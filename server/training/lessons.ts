@@ -1,7 +1,7 @@
 // MAIGO's references: what the teacher sees for each reply that the student wrote.
 import type { KeptReply, Lesson } from "../backends/embedded/trainer";
 import type { Exchange } from "../conversation/converse";
-import { clean, type Message, user } from "../conversation/messages";
+import { clean, type Message, opening, user } from "../conversation/messages";
 import { userTurns } from "../conversation/views";
 import type { Random } from "../random";
 import type { Task } from "../tasks/task";
@@ -13,60 +13,79 @@ export interface Rollout {
   last: Exchange<KeptReply>;
 }
 
+/** A lesson for the engine, with what the dashboard shows of it. */
 export interface Planned {
   branch: ShownLesson["branch"];
   exchange: Exchange<KeptReply>;
-  reference: Message[];
-  /** Otherwise it is only measured. */
-  trained: boolean;
+  /** Its share is of its own conversation's loss. */
+  lesson: Lesson;
 }
-
-/** The middle turns take the Jensen-Shannon divergence, and the others the reverse Kullback-Leibler. */
-const BETA = { middle: 0.5, answer: 1, preservation: 1 };
 
 const RESTATEMENT = "To recap, here is my whole request:";
 
-/** A reference is made from the reply's own context, which is why no later shard can reach it. */
-export function shardedLessons(
-  { task, earlier, last }: Rollout,
-  { teacherTurns }: Recipe,
-  random: Random,
-): Planned[] {
-  const withoutReplies = (messages: Message[]) =>
-    teacherTurns === "joined" ? clean(messages) : messages.filter(({ role }) => role !== "assistant");
-  const middles = earlier.filter(({ reply }) => reply.text.trim() !== "");
-  const drawn = middles.length > 0 ? random.integer(0, middles.length - 1) : -1;
-  const restated = user([RESTATEMENT, ...userTurns("full", task, 0)].join("\n"));
-  return [
-    // The turns before the drawn one are measured, because its weight compares its δ with theirs.
-    ...middles.slice(0, drawn + 1).map((exchange, turn): Planned => ({
-      branch: "middle",
-      exchange,
-      reference: withoutReplies(exchange.context),
-      trained: turn === drawn,
-    })),
-    {
-      branch: "answer",
-      exchange: last,
-      reference: withoutReplies([...last.context, restated]),
-      trained: true,
-    },
-  ];
-}
-
-export const preservationLessons = ({ last }: Rollout): Planned[] => [
-  { branch: "preservation", exchange: last, reference: last.context, trained: true },
-];
-
-export const forEngine = (
-  { branch, exchange, reference, trained }: Planned,
-  { tools }: Task,
-  share: number,
-): Lesson => ({
-  handle: exchange.reply.handle,
+/** The reverse Kullback-Leibler divergence, measured and not trained on. */
+export const measured = ({ reply }: Exchange<KeptReply>, reference: Message[], { tools }: Task): Lesson => ({
+  handle: reply.handle,
   reference,
   tools,
-  beta: BETA[branch],
-  weighted: branch === "middle",
-  share: trained ? share : 0,
+  beta: 1,
+  temperature: 1,
+  weighted: false,
+  share: 0,
 });
+
+/** A reference is made from the reply's own context, which is why no later shard can reach it. */
+export function shardedLessons({ task, earlier, last }: Rollout, recipe: Recipe, random: Random): Planned[] {
+  const withoutReplies = (messages: Message[]) =>
+    recipe.teacherTurns === "joined" ? clean(messages) : messages.filter(({ role }) => role !== "assistant");
+  const temperature = recipe.teacherTemperature;
+
+  const middles = earlier.filter(({ reply }) => reply.text.trim() !== "");
+  const middle = sharesOf(middles.length, recipe, random).flatMap((share, turn): Planned[] => {
+    const exchange = middles[turn];
+    if (!exchange) return [];
+    const lesson = measured(exchange, withoutReplies(exchange.context), task);
+    const weighted = recipe.weighting === "reliability";
+    return [
+      {
+        branch: "middle",
+        exchange,
+        lesson: {
+          ...lesson,
+          beta: recipe.middleBeta,
+          temperature,
+          weighted,
+          share: share * recipe.middleShare,
+        },
+      },
+    ];
+  });
+
+  const full = userTurns("full", task, 0);
+  const reference =
+    recipe.reference === "full"
+      ? [...opening(task.system), ...full.map(user)]
+      : withoutReplies([...last.context, user([RESTATEMENT, ...full].join("\n"))]);
+  const answer = { ...measured(last, reference, task), beta: recipe.answerBeta, temperature, share: 1 };
+  return [...middle, { branch: "answer", exchange: last, lesson: answer }];
+}
+
+/** The turns before a drawn one are measured, because its weight compares its δ with theirs. */
+function sharesOf(turns: number, { middleTurns }: Recipe, random: Random): number[] {
+  if (turns === 0 || middleTurns === "none") return [];
+  if (middleTurns === "all") return Array<number>(turns).fill(1 / turns);
+  return [...Array<number>(random.integer(0, turns - 1)).fill(0), 1];
+}
+
+export const preservationLessons = ({ task, last }: Rollout, recipe: Recipe): Planned[] => [
+  {
+    branch: "preservation",
+    exchange: last,
+    lesson: {
+      ...measured(last, last.context, task),
+      beta: recipe.answerBeta,
+      temperature: recipe.teacherTemperature,
+      share: 1,
+    },
+  },
+];

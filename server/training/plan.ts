@@ -1,7 +1,6 @@
 // Turns what a user asked for into a job, or refuses with advice before anything long begins.
-import { existsSync } from "node:fs";
-import { readFile, statfs } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { readFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
 import { z } from "zod";
 import type { ConnectOptions } from "../backends/backend";
 import { parseModel } from "../backends/connect";
@@ -13,6 +12,7 @@ import type { FineTune, JobPlan } from "../protocol";
 import { loadTasks } from "../runs/experiment";
 import { assertSame, assertSameTasks, parseSettings } from "../settings";
 import { gigabytes } from "../units";
+import { assertRoom } from "./disk";
 import { estimate, shapeSchema } from "./estimate";
 import { hasCheck } from "./evaluate";
 import { canExportGguf } from "./export/architectures";
@@ -101,8 +101,14 @@ export async function planJob(
     );
   }
   const download = model.complete ? 0 : model.weightBytes;
-  await assertRoom(path, needs.diskBytes);
-  await assertRoom(model.folder, download);
+  await assertRoom(
+    [
+      [path, needs.diskBytes],
+      [model.folder, download],
+    ],
+    "fine-tune",
+    "lower the rank",
+  );
 
   const graded = splits.validation.some(hasCheck) && splits.test.some(hasCheck);
   const tested = graded ? splits.test.filter(hasCheck).length : splits.test.length;
@@ -157,14 +163,4 @@ export async function reopenJob({ choices, splits }: JobSetup, path: string): Pr
   assertSame(path, folder.job.choices, choices);
   assertSameTasks(path, Object.values(await folder.splits()).flat(), Object.values(splits).flat());
   return folder;
-}
-
-async function assertRoom(path: string, bytes: number): Promise<void> {
-  let existing = resolve(path);
-  while (!existsSync(existing)) existing = dirname(existing);
-  const { bavail, bsize } = await statfs(existing);
-  if (bavail * bsize >= bytes) return;
-  throw new Failure(
-    `The fine-tune needs ${gigabytes(bytes)} in ${existing}, which has ${gigabytes(bavail * bsize)} free. Make room, or lower the rank.`,
-  );
 }

@@ -1,8 +1,9 @@
 import { parseSettings } from "../settings";
-import { type Choices, type Recipe, recipeSchema } from "./format";
+import { type Choices, PUBLISHED, type Recipe, recipeSchema } from "./format";
 
 /** As published in arXiv 2605.27186, which leaves open the teacher's turns and when to validate. */
 const paper: Recipe = {
+  ...PUBLISHED,
   steps: 100,
   batch: 64,
   learningRate: 5e-6,

@@ -8,6 +8,10 @@ export const isPreservation = (step: number, seed: number, { preservation }: Rec
 export const isValidated = (step: number, { steps, validateEvery }: Recipe): boolean =>
   step % validateEvery === 0 || step === steps;
 
+/** `done` is the share of all updates that came before. */
+export const learningRateAt = (done: number, { learningRate, schedule }: Recipe): number =>
+  schedule === "linear" ? learningRate * (1 - done) : learningRate;
+
 /** Every task comes once before any comes again, in a new order each time round. Steps count from 1. */
 export function batchAt<T>(step: number, seed: number, { batch }: Recipe, tasks: T[]): T[] {
   const chosen: T[] = [];

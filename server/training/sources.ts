@@ -1,13 +1,13 @@
 // Guesses which Hugging Face model a served one came from. It never calls the hub, so a guess may not exist.
 import type { Access, ModelChoice } from "../backends/backend";
 import { parseModel } from "../backends/connect";
+import { REPO } from "../backends/embedded/download";
 import { Server } from "../backends/ollama";
 import { Failure } from "../failure";
 import { families, isGated, mayBeGated } from "./source-families";
 
 type Metadata = Record<string, unknown>;
 
-const REPO = /^\w[\w.-]*\/\w[\w.-]*$/;
 const HUB = /^(https:\/\/)?(hf|huggingface)\.co\//i;
 const SIZE = /(?<![a-z\d.])\d+(\.\d+)?[bm](?![a-z\d])/;
 const PACKAGING = /([-._](gguf|i1|awq|gptq|int[48]|fp8|mlx|bnb|[48]bit|i?q\d(_\w+)?|b?f16))+$/i;

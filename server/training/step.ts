@@ -1,15 +1,16 @@
 // One MAIGO step: roll out, distil, update.
-import { mean, sum } from "simple-statistics";
+import { chunk, mean, sum } from "simple-statistics";
+import type { LessonFigures } from "../backends/embedded/trainer";
 import { Random } from "../random";
 import type { Task } from "../tasks/task";
 import type { ShownLesson, StepFigures } from "./format";
-import { forEngine, preservationLessons, shardedLessons } from "./lessons";
+import { type Planned, preservationLessons, shardedLessons } from "./lessons";
 import { rollOut, type Session } from "./rollouts";
-import { batchAt, isPreservation } from "./schedule";
+import { batchAt, isPreservation, learningRateAt } from "./schedule";
 
 const meanOf = (values: number[]): number | undefined => (values.length > 0 ? mean(values) : undefined);
 
-/** Returns nothing, and leaves the student as it was, if the loss or its gradient is not a number. */
+/** Returns nothing if a loss or a gradient is not a number. That update leaves the student as it was. */
 export async function takeStep(
   session: Session,
   tasks: Task[],
@@ -30,24 +31,13 @@ export async function takeStep(
     step,
   );
   const random = new Random(seed, "middle turn", step);
-  const dialogues = rollouts.map((rollout) => ({
-    task: rollout.task,
-    lessons: preserving ? preservationLessons(rollout) : shardedLessons(rollout, recipe, random),
-  }));
-  const figures = await trainer.distil(
-    dialogues.map(({ task, lessons }) =>
-      lessons.map((lesson) => forEngine(lesson, task, 1 / rollouts.length)),
-    ),
-    "average",
+  const dialogues = rollouts.map((rollout) =>
+    preserving ? preservationLessons(rollout, recipe) : shardedLessons(rollout, recipe, random),
   );
-  if (!figures || !(await trainer.step(recipe.learningRate, recipe.ema))) return undefined;
+  const taught = await learnFrom(session, dialogues, step);
+  await trainer.release();
+  if (!taught) return undefined;
 
-  const taught = dialogues.map(({ lessons }, dialogue) =>
-    lessons.flatMap((lesson, index) => {
-      const measured = figures[dialogue]?.[index];
-      return lesson.trained && measured ? [{ ...lesson, ...measured }] : [];
-    }),
-  );
   const inBranch = (name: ShownLesson["branch"]) => taught.flat().filter(({ branch }) => branch === name);
   const lossOf = (name: ShownLesson["branch"]) =>
     meanOf(inBranch(name).map(({ divergence, weight }) => divergence * weight));
@@ -67,13 +57,40 @@ export async function takeStep(
     skipped: recipe.batch - rollouts.length,
     seconds,
     tokensPerSecond: sum(lengths) / seconds,
-    lessons: (taught[0] ?? []).map(({ branch, exchange, reference, delta, weight }) => ({
+    lessons: (taught[0] ?? []).map(({ branch, exchange, lesson, delta, weight }) => ({
       branch,
       student: exchange.context,
-      teacher: reference,
+      teacher: lesson.reference,
       reply: exchange.reply.text,
       delta,
       weight,
     })),
   };
+}
+
+/** Returns each dialogue's lessons that were trained on. */
+async function learnFrom(
+  { trainer, job: { recipe } }: Session,
+  dialogues: Planned[][],
+  step: number,
+): Promise<(Planned & LessonFigures)[][] | undefined> {
+  const parts = chunk(dialogues, Math.ceil(dialogues.length / recipe.updates));
+  const taught = [];
+  for (const [update, part] of parts.entries()) {
+    const figures = await trainer.distil(
+      part.map((planned) => planned.map(({ lesson }) => ({ ...lesson, share: lesson.share / part.length }))),
+      "average",
+    );
+    const rate = learningRateAt((step - 1 + update / parts.length) / recipe.steps, recipe);
+    if (!figures || !(await trainer.step(rate, recipe.ema))) return undefined;
+    for (const [dialogue, planned] of part.entries()) {
+      taught.push(
+        planned.flatMap((each, index) => {
+          const found = figures[dialogue]?.[index];
+          return each.lesson.share > 0 && found ? [{ ...each, ...found }] : [];
+        }),
+      );
+    }
+  }
+  return taught;
 }

@@ -7,6 +7,7 @@ import { preparePython } from "../../server/backends/embedded/environment";
 import { asLines } from "../../server/jsonl";
 import { generateTasks } from "../../server/tasks/generate";
 import { JobFolder } from "../../server/training/folder";
+import { requestStop } from "../../server/training/stoppable";
 import { type ModelServer, startOllama } from "../support/ollama";
 import { countOf, screenshotFailures, textOf } from "./checks";
 import type { Editor } from "./editor";
@@ -47,7 +48,7 @@ screenshotFailures(() => editor);
 
 afterAll(async () => {
   await job().then(
-    (folder) => folder.requestStop(),
+    (folder) => requestStop(folder.path),
     () => undefined,
   );
   await session?.close();

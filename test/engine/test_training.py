@@ -25,8 +25,11 @@ def dialogues_for(random):
             said, reply, last = tokens(2, 6), tokens(1, 150), turn == turns - 1
             student, teacher = student + said, teacher + said
             beta = (1 if drawn != 1 else 0) if last else 0.5
+            temperature = 0.5 if turns == 4 else 1
             share = 0.25 if last or turn == drawn else 0
-            dialogues[-1].append(Lesson(student, teacher + tokens(0, 9) * last, reply, beta, not last, share))
+            dialogues[-1].append(
+                Lesson(student, teacher + tokens(0, 9) * last, reply, beta, not last, share, temperature)
+            )
             student = student + reply
     return dialogues
 
@@ -52,8 +55,10 @@ def naive(student, teacher, dialogues):
         for lesson in dialogue:
             p = probabilities(teacher, lesson.teacher, lesson.reply).detach()
             q = probabilities(student, lesson.student, lesson.reply)
-            m = (p + q) / 2
-            loss = {0: kl(p, q), 1: kl(q, p), 0.5: (kl(p, m) + kl(q, m)) / 2}[lesson.beta]
+            sharp = p ** (1 / lesson.temperature)
+            sharp = sharp / sharp.sum(-1, keepdim=True)
+            m = (sharp + q) / 2
+            loss = {0: kl(sharp, q), 1: kl(q, sharp), 0.5: (kl(sharp, m) + kl(q, m)) / 2}[lesson.beta]
             delta = sum((q[i, y] / p[i, y]).log().item() for i, y in enumerate(lesson.reply)) / len(
                 lesson.reply
             )

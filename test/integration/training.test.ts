@@ -2,6 +2,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { generateTasks } from "../../server/tasks/generate";
+import { AblationFolder } from "../../server/training/ablation/folder";
 import { JobFolder } from "../../server/training/folder";
 import { startUnlost, unlost } from "../support/cli";
 import { startOllama } from "../support/ollama";
@@ -109,6 +110,30 @@ test("detached jobs take turns, and tasks without checks get a verdict from δ",
   });
   expect(json.verdict.after.drift).toBeGreaterThan(0);
   expect(json.verdict.text).toMatch(/no checks/);
+});
+
+test("an ablation stops and resumes, measures the base model once, and outlives a variant that fails", async () => {
+  const [out, page] = [scratch(), join(scratch(), "ablation.html")];
+  const variants = ["--variant", "no-middle-loss", "learningRate=1e30"];
+  const ablate = ["ablate", ...train(out, ["--steps", 3, "--seeds", 1, ...variants]).slice(1)];
+  onTestFinished(async () => void (await unlost(["jobs", "stop", out])));
+  expect((await unlost([...ablate, "--detach"])).json.state).toBe("running");
+  expect((await unlost(["jobs", "stop", out])).json.state).toBe("stopped");
+
+  const { status, json } = await unlost([...ablate, "--html", page]);
+  expect([status, json.state]).toEqual([1, "failed"]);
+  expect(json.variants.map(({ name, sharded }) => [name, sharded?.change?.real])).toEqual([
+    ["base model", undefined],
+    ["baseline", undefined],
+    ["no-middle-loss", false],
+    ["learningRate=1e30", undefined],
+  ]);
+  expect(readFileSync(page, "utf8")).toMatch(/learningRate=1e30, seed 0: .*not a number/);
+  const [baseline, variant] = (await AblationFolder.open(out)).queue.map(({ folder }) => folder);
+  const before = (folder) => readFileSync(join(folder.evaluation("before"), "run.json"), "utf8");
+  expect(before(variant)).toBe(before(baseline));
+  expect((await variant.dashboard()).steps.map(({ loss }) => loss.middle)).toEqual(Array(3).fill(undefined));
+  expect((await unlost([...ablate, "--seeds", 2])).json.error).toMatch(/seeds was \[0\] and is now \[0,1\]/);
 });
 
 test("a loss that is not a number ends the job with the cause", async () => {

@@ -3,13 +3,14 @@ import { spawnSync } from "node:child_process";
 import { preparePython } from "../../server/backends/embedded/environment";
 import { messageOf } from "../../server/failure";
 
-const folders = ["server/engine", "test/engine"];
+const source = ["server/engine", "server/grading/sandbox"];
+const folders = [...source, "test/engine"];
 const install = ["pip", "install", "--quiet", "--disable-pip-version-check", "-r", "test/requirements.txt"];
 const checks: Record<string, string[][]> = {
   lint: [
     ["ruff", "check", ...folders],
     ["ruff", "format", "--check", ...folders],
-    ["mypy", "--strict", "server/engine"],
+    ["mypy", "--strict", ...source],
   ],
   test: [["pytest", "test/engine"]],
 };

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Failure } from "../../server/failure";
 import { estimate } from "../../server/training/estimate";
-import { choicesSchema } from "../../server/training/format";
+import { choicesSchema, jobSchema, PUBLISHED } from "../../server/training/format";
 import { recipeFor } from "../../server/training/presets";
 import { batchAt, isPreservation } from "../../server/training/schedule";
 import { collapse, select } from "../../server/training/selection";
@@ -10,14 +10,14 @@ import { split } from "../../server/training/splits";
 import { takeStep } from "../../server/training/step";
 import { verdictOn } from "../../server/training/verdict";
 
-const choices = choicesSchema.parse({});
+const choices = choicesSchema.parse({ preset: "paper-objective" });
 const recipe = recipeFor(choices, "cpu", 960);
 const range = (length: number) => Array.from({ length }, (_, index) => index);
 
 /** Takes one step on a student whose every reply is marked, and returns what the engine was asked to learn. */
 async function lessonsOf(task, changes, { step = 1, silent = [], overflow = () => false } = {}) {
   const written = [];
-  let dialogues;
+  const [dialogues, rates] = [[], []];
   const trainer = {
     async rollOut({ messages, sampling, seed }) {
       if (overflow(seed)) throw new Failure("Overflow.");
@@ -30,15 +30,17 @@ async function lessonsOf(task, changes, { step = 1, silent = [], overflow = () =
       };
     },
     async distil(asked) {
-      dialogues = asked;
+      dialogues.push(...asked);
       return asked.map((each) => each.map(() => ({ divergence: 2, delta: 0.1, weight: 0.5, entropy: 1 })));
     },
-    step: async () => true,
+    step: async (rate) => rates.push(rate) > 0,
+    release: async () => null,
   };
   const job = { choices, recipe: { ...recipe, batch: 2, preservation: 0, ...changes } };
   const figures = await takeStep({ job, trainer, signal: new AbortController().signal }, [task], step);
   return {
     figures,
+    rates,
     dialogues: dialogues.map((each) => each.map((lesson) => ({ ...lesson, ...written[lesson.handle] }))),
   };
 }
@@ -102,6 +104,21 @@ describe("references", () => {
     }
   });
 
+  test.each([
+    [{ middleTurns: "all" }, [0.25, 0.25, 0.5]],
+    [{ middleTurns: "none" }, [0.5]],
+  ])("%j shares the loss as %j", async (changes, shares) => {
+    const [lessons] = (await lessonsOf(taskWith(3), changes)).dialogues;
+    expect(lessons.map(({ share }) => share)).toEqual(shares);
+  });
+
+  test("the ablations of the weight and the reference reach the engine", async () => {
+    const changes = { weighting: "uniform", reference: "full", teacherTemperature: 0.5 };
+    const [[middle, answer]] = (await lessonsOf(taskWith(2), changes)).dialogues;
+    expect(middle).toMatchObject({ weighted: false, temperature: 0.5 });
+    expect(marksIn(answer.reference)).toEqual(["<system>", "<full>", "<closing>"]);
+  });
+
   test("preservation shows both sides the full task", async () => {
     const { dialogues, figures } = await lessonsOf(taskWith(3), { preservation: 1 });
     const [[lesson, ...others]] = dialogues;
@@ -123,6 +140,21 @@ describe("the schedule", () => {
     const order = range(5).flatMap((step) => batchAt(step + 1, 0, { ...recipe, batch: 4 }, range(10)));
     expect([order.slice(0, 10).toSorted(), order.slice(10).toSorted()]).toEqual([range(10), range(10)]);
     expect(order.slice(0, 10)).not.toEqual(order.slice(10));
+  });
+
+  test("learns from a step in several updates, at a falling rate", async () => {
+    const changes = { steps: 2, batch: 4, updates: 2, learningRate: 8, schedule: "linear" };
+    const { rates, dialogues } = await lessonsOf(taskWith(1), changes, { step: 2 });
+    expect([rates, dialogues.map(([{ share }]) => share)]).toEqual([
+      [4, 2],
+      [0.5, 0.5, 0.5, 0.5],
+    ]);
+  });
+
+  test("a job that states none of the later settings has the published objective", () => {
+    const stored = Object.fromEntries(Object.entries(recipe).filter(([name]) => !(name in PUBLISHED)));
+    expect(jobSchema.shape.recipe.parse(stored)).toEqual({ ...stored, ...PUBLISHED });
+    expect(recipeFor(choicesSchema.parse({ preset: "paper" }), "cuda", 3584)).toMatchObject(PUBLISHED);
   });
 
   test("preserves in a fifth of the steps", () => {

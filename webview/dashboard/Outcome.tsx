@@ -57,6 +57,8 @@ export function Outcome({ verdict, job }: { verdict: Verdict; job: Job }) {
           <div class="actions">
             <Action type="before" label="Conversations Before" />
             <Action type="after" label="Conversations After" />
+            <Action type="compare" label="Compare" />
+            <Action type="fix" label="Find a Fix…" />
           </div>
         )}
       </div>

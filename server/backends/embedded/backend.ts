@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { Failure } from "../../failure";
+import { resolve } from "node:path";
 import type { Backend, ConnectOptions, ModelChoice } from "../backend";
+import { assertAdapter } from "./adapter";
 import { folderDigest } from "./digest";
 import { downloadModel } from "./download";
 import { preparePython } from "./environment";
@@ -26,9 +25,7 @@ let idle: { key: string; loaded: Loaded; timer: NodeJS.Timeout } | undefined;
 
 export async function connectEngine(name: string, options: ConnectOptions): Promise<Backend> {
   const { adapter, context } = options;
-  if (adapter && !existsSync(join(adapter, "adapter_model.safetensors"))) {
-    throw new Failure(`${adapter} has no adapter_model.safetensors. Name the folder of a PEFT adapter.`);
-  }
+  if (adapter) assertAdapter(adapter);
   const model = await downloadModel(name, options);
   const python = await preparePython(options);
   const digest = adapter ? `${model.digest}+${await folderDigest(adapter)}` : model.digest;

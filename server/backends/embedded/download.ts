@@ -19,6 +19,7 @@ export interface LocalModel {
   complete: boolean;
 }
 
+export const REPO = /^\w[\w.-]*\/\w[\w.-]*$/;
 const WEIGHTS = /^model[\w.-]*\.safetensors$/;
 /** With the weights, this is all that is fetched: nothing that could be run. */
 const SETTINGS = /^([\w.-]+\.(json|jinja|model)|merges\.txt)$/;
@@ -32,7 +33,7 @@ export async function downloadModel(
   wanted: "all" | "settings" = "all",
 ): Promise<LocalModel> {
   if (isModelFolder(name)) return onDisk(resolve(name), await folderDigest(name));
-  if (!/^\w[\w.-]*\/\w[\w.-]*$/.test(name)) {
+  if (!REPO.test(name)) {
     throw new Failure(
       `"${name}" is neither a folder with a config.json nor a Hugging Face name such as Qwen/Qwen2.5-3B-Instruct.`,
       { fix: "choose-model", fatal: true },

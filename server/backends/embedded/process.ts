@@ -26,6 +26,7 @@ export interface EngineCalls {
   /** With `keep`, the reply has a handle to its tokens. */
   generate(params: GenerateRequest & { keep?: true }): Reply;
   "training/distil"(params: { dialogues: Lesson[][]; teacher: Teacher }): LessonFigures[][] | null;
+  "training/release"(params: object): null;
   "training/step"(params: { learningRate: number; ema: number }): boolean;
   "training/save"(params: { folder: string }): null;
   "training/restore"(params: { folder: string }): null;

@@ -25,7 +25,7 @@ export interface LoraShape {
   seed: number;
 }
 
-/** A reply whose sampled tokens the engine keeps until the next `distil`. */
+/** A reply whose sampled tokens the engine keeps until `release`. */
 export interface KeptReply extends Reply {
   handle: number;
 }
@@ -36,6 +36,8 @@ export interface Lesson {
   reference: Message[];
   tools: Tool[] | undefined;
   beta: number;
+  /** The teacher's. */
+  temperature: number;
   /** Takes the reliability weight, among its dialogue's weighted lessons up to itself. */
   weighted: boolean;
   /** Its part of the step's loss. At 0 it is only measured. */
@@ -58,6 +60,7 @@ export interface Trainer extends Backend {
   rollOut(request: GenerateRequest, options: CallOptions): Promise<KeptReply>;
   /** Adds to the student's gradient. Null means that a figure was not a number. */
   distil(dialogues: Lesson[][], teacher: Teacher): Promise<LessonFigures[][] | null>;
+  release(): Promise<unknown>;
   /** False, with nothing changed, if the gradient was not a number. */
   step(learningRate: number, ema: number): Promise<boolean>;
   save(folder: string): Promise<unknown>;
@@ -78,6 +81,7 @@ export async function openTrainer(lora: LoraShape, options: ConnectOptions): Pro
       return reply;
     },
     distil: (dialogues, teacher) => engine.call("training/distil", { dialogues, teacher }),
+    release: () => engine.call("training/release", {}),
     step: (learningRate, ema) => engine.call("training/step", { learningRate, ema }),
     save: (path) => engine.call("training/save", { folder: resolve(path) }),
     restore: (path) => engine.call("training/restore", { folder: resolve(path) }),

@@ -1,10 +1,15 @@
 // Sends a fine-tune where the user wants it. Whatever can be refused is refused before the slow work.
-import { existsSync } from "node:fs";
 import { copyFile, mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import type { Access, ConnectOptions } from "../../backends/backend";
 import { parseModel } from "../../backends/connect";
+import {
+  ADAPTER_SETTINGS,
+  ADAPTER_WEIGHTS,
+  assertAdapter,
+  NAME_AN_ADAPTER,
+} from "../../backends/embedded/adapter";
 import { downloadModel } from "../../backends/embedded/download";
 import { preparePython } from "../../backends/embedded/environment";
 import { EngineProcess } from "../../backends/embedded/process";
@@ -14,8 +19,6 @@ import { cacheFolder } from "../../paths";
 import type { Destinations } from "../../protocol";
 import { canExportGguf, GGUF_ARCHITECTURES } from "./architectures";
 import { checkDisks, Staging } from "./staging";
-
-export { canExportGguf };
 
 export interface ExportRequest {
   /** The model that was trained, as "hf:REPO_OR_FOLDER". */
@@ -30,9 +33,6 @@ export interface ExportRequest {
 
 type Options = Pick<ConnectOptions, "signal" | "onProgress">;
 type Paths = Omit<Destinations, "ollama">;
-
-const SETTINGS = "adapter_config.json";
-const WEIGHTS = "adapter_model.safetensors";
 
 /** Returns the destinations with absolute paths. */
 export async function exportModel(request: ExportRequest, options: Options = {}): Promise<Destinations> {
@@ -62,12 +62,12 @@ export async function exportModel(request: ExportRequest, options: Options = {})
     }
 
     if (drafts.adapter) {
-      await checkDisks([[drafts.adapter, (await stat(join(adapter, WEIGHTS))).size]]);
+      await checkDisks([[drafts.adapter, (await stat(join(adapter, ADAPTER_WEIGHTS))).size]]);
       await mkdir(drafts.adapter);
-      await copyFile(join(adapter, WEIGHTS), join(drafts.adapter, WEIGHTS));
+      await copyFile(join(adapter, ADAPTER_WEIGHTS), join(drafts.adapter, ADAPTER_WEIGHTS));
       // PEFT records this machine's cache folder, which means nothing on another.
       const portable = { ...settings, base_model_name_or_path: base };
-      await writeFile(join(drafts.adapter, SETTINGS), JSON.stringify(portable, null, 2));
+      await writeFile(join(drafts.adapter, ADAPTER_SETTINGS), JSON.stringify(portable, null, 2));
     }
     const format = drafts.merged || drafts.gguf ? await merge(base, request, drafts, options) : null;
     if (target && drafts.gguf && format) await createOllamaModel(target, drafts.gguf, format, options);
@@ -81,12 +81,13 @@ export async function exportModel(request: ExportRequest, options: Options = {})
 }
 
 async function readAdapterSettings(folder: string): Promise<object> {
-  const remedy = "Name the folder of a PEFT adapter.";
-  if (!existsSync(join(folder, WEIGHTS))) throw new Failure(`${folder} has no ${WEIGHTS}. ${remedy}`);
+  assertAdapter(folder);
   try {
-    return JSON.parse(await readFile(join(folder, SETTINGS), "utf8")) as object;
+    return JSON.parse(await readFile(join(folder, ADAPTER_SETTINGS), "utf8")) as object;
   } catch (error) {
-    throw new Failure(`Cannot read ${join(folder, SETTINGS)} (${messageOf(error)}). ${remedy}`);
+    throw new Failure(
+      `Cannot read ${join(folder, ADAPTER_SETTINGS)} (${messageOf(error)}). ${NAME_AN_ADAPTER}`,
+    );
   }
 }
 

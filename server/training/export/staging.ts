@@ -1,12 +1,9 @@
 // Outputs are written under temporary names, and get their own only when all of them are whole.
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm, stat, statfs } from "node:fs/promises";
+import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
 import { Failure, messageOf } from "../../failure";
-import { gigabytes } from "../../units";
-
-/** For tokenizers, settings and headers. */
-const SPARE_BYTES = 50e6;
+import { assertRoom, nearestExisting } from "../disk";
 
 function refuseExisting(path: string): void {
   if (existsSync(path)) throw new Failure(`${path} already exists. Choose another path, or remove it first.`);
@@ -23,9 +20,7 @@ export class Staging {
     const other = this.moves.find((move) => holds(move.path, path) || holds(path, move.path));
     if (other) throw new Failure(`${other.path} and ${path} overlap. Give each output a path of its own.`);
     // A rename cannot cross disks, and missing parents are made only once there is something to put in them.
-    let parent = dirname(path);
-    while (!existsSync(parent) && parent !== dirname(parent)) parent = dirname(parent);
-    const draft = await this.temporary(parent, basename(path));
+    const draft = await this.temporary(nearestExisting(dirname(path)), basename(path));
     this.moves.push({ draft, path });
     return draft;
   }
@@ -54,18 +49,9 @@ export class Staging {
 }
 
 /** Drafts that share a disk must fit on it together. */
-export async function checkDisks(needs: [draft: string | undefined, bytes: number][]): Promise<void> {
-  const totals = new Map<number, number>();
-  for (const [draft, bytes] of needs) {
-    if (!draft) continue;
-    const folder = dirname(dirname(draft));
-    const [{ dev }, { bavail, bsize }] = await Promise.all([stat(folder), statfs(folder)]);
-    const total = (totals.get(dev) ?? SPARE_BYTES) + bytes;
-    totals.set(dev, total);
-    if (total > bavail * bsize) {
-      throw new Failure(
-        `The export needs ${gigabytes(total)} on the disk of ${folder}, and ${gigabytes(bavail * bsize)} is free. Make room, or export to another disk.`,
-      );
-    }
-  }
-}
+export const checkDisks = (needs: [draft: string | undefined, bytes: number][]): Promise<void> =>
+  assertRoom(
+    needs.map(([draft, bytes]) => [draft && dirname(dirname(draft)), bytes]),
+    "export",
+    "export to another disk",
+  );

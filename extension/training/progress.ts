@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { Answer, Events, Params } from "../server/protocol";
-import { withoutLinks } from "./wording";
-import type { Worker } from "./worker";
+import type { Answer, Events, Params } from "../../server/protocol";
+import { withoutLinks } from "../wording";
+import type { Worker } from "../worker";
 
 type Request = Events["jobs/progress"]["request"];
 

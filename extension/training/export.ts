@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
-import type { Destinations, Job } from "../server/protocol";
-import { asFailure, fixOf } from "./failures";
-import { callWithProgress } from "./jobProgress";
-import type { SetupServices } from "./jobSetup";
-import { remember } from "./settings";
-import { shortModel, withoutLinks } from "./wording";
+import type { Destinations, Job } from "../../server/protocol";
+import { asFailure, fixOf } from "../failures";
+import { callWithProgress } from "./progress";
+import type { Services } from "../feature";
+import { remember } from "../settings";
+import { shortModel, withoutLinks } from "../wording";
 
 const formats = [
   {
@@ -28,10 +28,7 @@ const nameFor = ({ choices }: Job): string =>
     .toLowerCase()
     .replace(/[^\w.-]+/g, "-")}-unlost`;
 
-export async function sendToOllama(
-  folder: string,
-  { worker, servers, remedies }: SetupServices,
-): Promise<void> {
+export async function sendToOllama(folder: string, { worker, servers, remedies }: Services): Promise<void> {
   const { job } = await worker.call("jobs/dashboard", { folder });
   const typed = await vscode.window.showInputBox({
     title: "Name in Ollama",
@@ -65,7 +62,7 @@ async function confirmReplacing(name: string): Promise<boolean> {
   );
 }
 
-export async function exportToFile(folder: string, { worker, servers }: SetupServices): Promise<void> {
+export async function exportToFile(folder: string, { worker, servers }: Services): Promise<void> {
   const { job } = await worker.call("jobs/dashboard", { folder });
   const format = await vscode.window.showQuickPick(formats, { title: "Export the fine-tuned model" });
   if (!format) return;

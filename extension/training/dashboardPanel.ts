@@ -1,13 +1,18 @@
 import * as vscode from "vscode";
-import type { Dashboard, Failed, FromDashboard, ToDashboard } from "../server/protocol";
-import { asFailure, withRemedies } from "./failures";
-import { Panel } from "./panel";
-import type { Remedies } from "./remedies";
-import { POLL_MS, throttled } from "./throttle";
-import { shortSource } from "./wording";
-import type { Worker } from "./worker";
+import type { Dashboard, Failed, FromDashboard, ToDashboard } from "../../server/protocol";
+import { asFailure, withRemedies } from "../failures";
+import type { Services } from "../feature";
+import { Panel } from "../panel";
+import { POLL_MS, throttled } from "../throttle";
+import { shortSource } from "../wording";
 
-const commands = { stop: "stopJob", resume: "resumeJob", ollama: "sendToOllama", export: "exportJob" };
+const commands = {
+  stop: "stopJob",
+  resume: "resumeJob",
+  ollama: "sendToOllama",
+  export: "exportJob",
+  fix: "fixTuned",
+};
 
 /** Keeps one tab in step with one fine-tune's folder. */
 export class DashboardPanel {
@@ -18,9 +23,9 @@ export class DashboardPanel {
   constructor(
     tab: vscode.WebviewPanel,
     private readonly folder: string,
-    private readonly services: { extension: vscode.Uri; worker: Worker; remedies: Remedies },
+    private readonly services: Services,
   ) {
-    this.panel = new Panel(tab, services.extension);
+    this.panel = new Panel(tab, services.context.extensionUri);
     const poll = setInterval(() => this.dashboard?.state !== "finished" && this.filesChanged(), POLL_MS);
     this.panel.own(
       this.panel.onDidReceive((message) => void this.receive(message)),
@@ -38,6 +43,10 @@ export class DashboardPanel {
       case "before":
       case "after":
         return vscode.commands.executeCommand("unlost.openRun", { folder: dashboard?.runs[message.type] });
+      case "compare": {
+        const runs = [{ folder: dashboard?.runs.before }, { folder: dashboard?.runs.after }];
+        return vscode.commands.executeCommand("unlost.compare", runs[0], runs);
+      }
       case "mend":
         return (await this.services.remedies.apply(message.remedy)) && this.receive({ type: "resume" });
       default:

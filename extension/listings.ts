@@ -1,23 +1,30 @@
 import * as vscode from "vscode";
-import type { JobListing, JobStatus } from "../server/protocol";
 import { asFailure } from "./failures";
 import { POLL_MS, throttled } from "./throttle";
 import type { Worker } from "./worker";
 
-/** The workspace's fine-tunes, as their folders last showed them. No job belongs to this window. */
-export class Jobs implements vscode.Disposable {
-  listings: JobListing[] = [];
+interface Unreadable {
+  folder: string;
+  unreadable: string;
+}
+
+/** The workspace's folders of one kind, as they last looked. None of them belongs to this window. */
+export class Listings<Status extends { state: string }> implements vscode.Disposable {
+  listings: (Status | Unreadable)[] = [];
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChange = this.changed.event;
   readonly refresh = throttled(1000, () => this.load());
   private poll: NodeJS.Timeout | undefined;
 
-  constructor(private readonly worker: Worker) {
+  constructor(
+    private readonly worker: Worker,
+    private readonly list: (params: { workspace: string }) => Promise<(Status | Unreadable)[]>,
+  ) {
     this.refresh();
   }
 
-  get statuses(): JobStatus[] {
-    return this.listings.filter((listing) => "state" in listing);
+  get statuses(): Status[] {
+    return this.listings.filter((listing): listing is Status => "state" in listing);
   }
 
   dispose(): void {
@@ -27,10 +34,10 @@ export class Jobs implements vscode.Disposable {
   private async load(): Promise<void> {
     clearTimeout(this.poll);
     try {
-      const lists = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) =>
-        this.worker.call("jobs/list", { workspace: uri.fsPath }),
-      );
-      this.listings = (await Promise.all(lists)).flat();
+      const folders = vscode.workspace.workspaceFolders ?? [];
+      this.listings = (
+        await Promise.all(folders.map(({ uri }) => this.list({ workspace: uri.fsPath })))
+      ).flat();
       this.changed.fire(undefined);
     } catch (error) {
       this.worker.log.error(asFailure(error).message);

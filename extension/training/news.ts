@@ -1,13 +1,13 @@
 // How a fine-tune reaches someone who is busy with other things.
 import * as vscode from "vscode";
-import type { JobStatus } from "../server/protocol";
-import type { Jobs } from "./jobs";
-import { jobHeadline, shortSource, withoutLinks } from "./wording";
+import type { JobStatus } from "../../server/protocol";
+import type { Listings } from "../listings";
+import { jobHeadline, shortSource, withoutLinks } from "../wording";
 
 const AWAITED = "awaitedJobs";
 
 /** Jobs take turns, so one entry shows the one that is furthest on. */
-export function jobStatus(jobs: Jobs): vscode.Disposable {
+export function jobStatus(jobs: Listings<JobStatus>): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("job", vscode.StatusBarAlignment.Left, -3);
   item.name = "Unlost Fine-tune";
   const listener = jobs.onDidChange(() => {
@@ -28,7 +28,7 @@ export function jobStatus(jobs: Jobs): vscode.Disposable {
 }
 
 /** One notification for each job that was seen running, even if it ended while the editor was closed. */
-export const announceEndings = (jobs: Jobs, memory: vscode.Memento): vscode.Disposable =>
+export const announceEndings = (jobs: Listings<JobStatus>, memory: vscode.Memento): vscode.Disposable =>
   jobs.onDidChange(() => {
     const awaited = memory.get<string[]>(AWAITED, []);
     const running = jobs.statuses.filter(({ state }) => state === "running").map(({ folder }) => folder);
