@@ -16,10 +16,9 @@ import { Runner } from "./runner";
 import { runStatus } from "./runStatus";
 import { RunTree } from "./runTree";
 import { Servers } from "./servers";
-import { taskLenses } from "./taskLenses";
 import { TaskTree } from "./taskTree";
 import { training } from "./training/feature";
-import { TASK_FILES, taskDocuments, Worker } from "./worker";
+import { TASK_FILES, Worker } from "./worker";
 import { onFileEvent } from "./workspace";
 
 let stopWorker: (() => Promise<void>) | undefined;
@@ -78,7 +77,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     runStatus(runner),
     vscode.window.registerTreeDataProvider("unlost.tasks", taskTree),
     reports,
-    vscode.languages.registerCodeLensProvider(taskDocuments, taskLenses(worker)),
     vscode.workspace.onDidChangeWorkspaceFolders(refresh),
     onFileEvent(TASK_FILES, taskTree.refresh),
     onFileEvent("{**/.unlost,**/.unlost/runs/**}", (uri) => {

@@ -1,5 +1,6 @@
 // Gradual sharding: the same facts in 1, 2, … turns.
 import { joinTurns } from "../conversation/messages";
+import { Failure } from "../failure";
 import type { Task } from "../tasks/task";
 
 /** From two turns up the intent stands alone, and the facts are dealt out evenly and in order. */
@@ -10,9 +11,11 @@ export function mergeShards(shards: string[], turns: number): string[] {
   return [shards.slice(0, 1), ...facts].map(joinTurns);
 }
 
-/** Each task once for each number of turns, to be played in the sharded view. */
-export const graduate = (tasks: Task[]): Task[] =>
-  tasks.flatMap((task) =>
+/** Each task that has a check, once for each number of turns, to be played in the sharded view. */
+export function graduate(tasks: Task[]): Task[] {
+  const checked = tasks.filter(({ expect }) => expect);
+  if (checked.length === 0) throw new Failure('Gradual sharding needs scores. Give the tasks an "expect".');
+  return checked.flatMap((task) =>
     task.shards.map((_, index) => ({
       ...task,
       id: `${task.id}@${index + 1}`,
@@ -20,3 +23,4 @@ export const graduate = (tasks: Task[]): Task[] =>
       mergedFrom: task.id,
     })),
   );
+}

@@ -1,4 +1,4 @@
-import type { Activity, Report } from "../../server/protocol";
+import type { Activity, RunStatus } from "../../server/protocol";
 import { plural } from "../../server/units";
 import { actionButton, Banner, RemedyButtons } from "../Banner";
 import { whole } from "../format";
@@ -7,7 +7,13 @@ import { send } from "./useRun";
 const Action = actionButton<"stop" | "resume" | "log">(send);
 
 /** Where the run stands, and the buttons that move it on. A clean finish needs none. */
-export function RunBanner({ report, activity }: { report: Report | null; activity: Activity | undefined }) {
+export function RunBanner({
+  report,
+  activity,
+}: {
+  report: RunStatus | null;
+  activity: Activity | undefined;
+}) {
   if (activity?.state === "working") {
     return (
       <Banner kind="working" text={activity.message} progress={activity.fraction ?? "unknown"}>

@@ -1,0 +1,29 @@
+import type { Editor } from "./editor";
+
+/** The editor's own testing and problem views. */
+export class Testing {
+  constructor(private readonly editor: Editor) {}
+
+  get gutterButtons() {
+    return this.editor.page.locator(".monaco-editor .testing-run-glyph");
+  }
+
+  item(name: string | RegExp) {
+    return this.editor.page.locator(".test-explorer").getByRole("treeitem", { name });
+  }
+
+  get diff() {
+    return this.editor.page.locator(".monaco-diff-editor:visible").first();
+  }
+
+  problem(text: string | RegExp) {
+    return this.editor.page.locator(".markers-panel .monaco-list-row", { hasText: text });
+  }
+
+  async openFile(name: string) {
+    await this.editor.page.locator(".command-center-center").click();
+    await this.editor.page.locator(".quick-input-box input").fill(name);
+    await this.editor.choice(name).click();
+    await this.editor.tab(name).waitFor();
+  }
+}
