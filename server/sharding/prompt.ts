@@ -13,14 +13,15 @@ const instructions =
 const examples = [
   {
     prompt:
-      "Priya has $40 in her till and bakes 6 trays of buns, 2 cakes and a pie. Each tray holds 14, and she " +
+      "Priya has $40 in her till and bakes 6 trays of buns, 2 cakes, and 4 pies. Each tray holds 14, and she " +
       "keeps five for her family. She sells the rest at $1.50 each. How much is in her till then?",
     intent: "How much is in Priya's till after she sells her buns?",
     facts: [
       [
         "Priya has $40 in her till at first.",
         "Priya bakes 6 trays of buns.",
-        "Priya also bakes 2 cakes and a pie.",
+        "Priya bakes 2 cakes.",
+        "Priya bakes 4 pies.",
       ],
       ["Each tray holds 14 buns."],
       ["Priya keeps five buns for her family."],
