@@ -2,13 +2,15 @@ import { mean } from "simple-statistics";
 import type { ViewName } from "../conversation/views";
 import type { Task } from "../tasks/task";
 import type { Outcome } from "./outcome";
+import type { Conditions } from "./types";
 
 type Graded = Outcome & { score: number };
+type Pairing = Pick<Conditions, "views" | "logged">;
 type Sample = Partial<Record<ViewName, Outcome>>;
 
 export interface PairedTask {
   task: Task;
-  /** The conversations that count: those of the samples that have a score in every view. */
+  /** The conversations that count: those of the samples that have a score in every view; in a log, all. */
   counted: Graded[];
   /** The mean of `counted` for each view, in points. Empty while none counts. */
   scores: Partial<Record<ViewName, number>>;
@@ -23,22 +25,24 @@ const hasFailed = (outcome?: Outcome): outcome is Outcome & { error: string } =>
 export const pointsIn = (view: ViewName, counted: Graded[]): number[] =>
   counted.filter((outcome) => outcome.view === view).map(({ score }) => 100 * score);
 
-function pairTask(task: Task, views: ViewName[], samples: Iterable<Sample>): PairedTask {
+function pairTask(task: Task, { views, logged }: Pairing, samples: Iterable<Sample>): PairedTask {
   const paired: PairedTask = { task, counted: [], scores: {}, failed: [], dropped: 0 };
   for (const sample of samples) {
     const partners = views.map((view) => sample[view]);
     const [graded, failed] = [partners.filter(isGraded), partners.filter(hasFailed)];
     paired.failed.push(...failed);
-    if (graded.length === views.length) paired.counted.push(...graded);
+    if (logged || graded.length === views.length) paired.counted.push(...graded);
     else if (failed.length > 0) paired.dropped += graded.length;
   }
-  if (paired.counted.length > 0)
-    for (const view of views) paired.scores[view] = mean(pointsIn(view, paired.counted));
+  for (const view of views) {
+    const points = pointsIn(view, paired.counted);
+    if (points.length > 0) paired.scores[view] = mean(points);
+  }
   return paired;
 }
 
 /** In the order of `tasks`. A later outcome replaces an earlier one, as a retry does its error. */
-export function pair(tasks: Task[], views: ViewName[], outcomes: Outcome[]): PairedTask[] {
+export function pair(tasks: Task[], pairing: Pairing, outcomes: Outcome[]): PairedTask[] {
   const samples = new Map(tasks.map(({ id }) => [id, new Map<number, Sample>()]));
   for (const outcome of outcomes) {
     const ofTask = samples.get(outcome.task);
@@ -46,7 +50,7 @@ export function pair(tasks: Task[], views: ViewName[], outcomes: Outcome[]): Pai
     sample[outcome.view] = outcome;
     ofTask?.set(outcome.sample, sample);
   }
-  return tasks.map((task) => pairTask(task, views, samples.get(task.id)?.values() ?? []));
+  return tasks.map((task) => pairTask(task, pairing, samples.get(task.id)?.values() ?? []));
 }
 
 /** `view` minus sharded, for each task that has both. */

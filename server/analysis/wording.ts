@@ -3,7 +3,7 @@ import { sum } from "simple-statistics";
 import type { ViewName } from "../conversation/views";
 import { findingOf, MEANINGFUL, pairedEffect, tasksNeeded } from "./intervals";
 import { leadsOverSharded, type PairedTask } from "./pairing";
-import type { Summary } from "./types";
+import type { Conditions, Summary } from "./types";
 
 /** The share of a view's conversations that may be cut without a note. */
 const MANY_CUT = 0.1;
@@ -51,6 +51,16 @@ export function verdictOn(tasks: PairedTask[], views: ViewName[]): string {
   }
 }
 
+/** A log has no cleaned view, so it cannot tell what the model's own replies cost. */
+export function verdictOnLog(views: Summary["views"]): string {
+  const scores = Object.entries(views).flatMap(([view, { score }]) =>
+    score === null ? [] : `${score.toFixed(1)} in ${view}`,
+  );
+  return scores.length > 0
+    ? `The logged conversations score ${new Intl.ListFormat("en").format(scores)}.`
+    : "No logged conversation has a grade.";
+}
+
 const tasksHave = (count: number): string => `${counted(count, "task")} ${count === 1 ? "has" : "have"}`;
 
 function errorNote(tasks: PairedTask[]): string | false {
@@ -82,15 +92,23 @@ function cutNote(views: Summary["views"]): string | false {
   );
 }
 
-export function notesOn(tasks: PairedTask[], views: Summary["views"]): string[] {
-  const unchecked = tasks.filter(({ task }) => !task.expect).length;
-  const withoutFull = views.full ? tasks.filter(({ task }) => task.full === undefined).length : 0;
+export function notesOn(
+  tasks: PairedTask[],
+  views: Summary["views"],
+  { protocol, logged }: Conditions,
+): string[] {
+  const played = logged ? [] : tasks;
+  const unchecked = played.filter(({ task }) => !task.expect).length;
+  const withoutFull = views.full ? played.filter(({ task }) => task.full === undefined).length : 0;
+  const overruled = sum(tasks.map((task) => task.counted.filter((outcome) => outcome.overruled).length));
   return [
     errorNote(tasks),
     floorNote(views),
     cutNote(views),
+    overruled > 0 &&
+      `A person overruled the grade of ${counted(overruled, "conversation")}, and the scores follow that.`,
     unchecked > 0 && `${tasksHave(unchecked)} no "expect", and so no score.`,
     withoutFull > 0 &&
-      `${tasksHave(withoutFull)} no "full" form, so the full view there is the cleaned conversation, run once.`,
+      `${tasksHave(withoutFull)} no "full" form, so the full view there is ${protocol === "lic" ? "its shards in one message" : "the cleaned conversation, run once"}.`,
   ].filter((note) => note !== false);
 }

@@ -7,6 +7,9 @@ export const remedyNames = ["recap", "snowball", "consolidated"] as const;
 export const viewNames = ["full", "concat", "shuffled", "sharded", "cleaned", ...remedyNames] as const;
 export type ViewName = (typeof viewNames)[number];
 
+/** The views in which the model answers each of the user's turns, and no more. */
+export const isChat = (view: ViewName): boolean => view === "sharded" || view === "snowball";
+
 /** The user turns to play. The model answers each, and the last reply is the one that counts. */
 type View = (task: Task, seed: number) => string[];
 

@@ -1,14 +1,16 @@
 import type { Analysis } from "../analysis/types";
 import type { Access, ModelChoice, Preparation } from "../backends/backend";
 import type { ViewName } from "../conversation/views";
-import type { Manifest, Result, SettingsInput } from "../runs/format";
+import type { Reach } from "../grading/databases";
+import type { Key, Manifest, Result, SettingsInput } from "../runs/format";
+import type { BenchmarkKind } from "../tasks/benchmark";
 import type { Failed, Remedy } from "./failures";
 
 export type * from "../analysis/types";
 export type { Grade } from "../grading/expect";
 export type { Message } from "../conversation/messages";
 export type { Turn } from "../runs/format";
-export type { Access, Manifest, ModelChoice, Preparation, Result, SettingsInput, ViewName };
+export type { Access, Key, Manifest, ModelChoice, Preparation, Result, SettingsInput, ViewName };
 
 /** How a run is carried out. None of it changes the results, so a resumed run may differ in it. */
 export interface Execution {
@@ -21,7 +23,7 @@ export interface Execution {
   tokenBudget?: number;
 }
 
-export interface Experiment {
+export interface Experiment extends Reach {
   /** The task file's path. */
   tasks: string;
   /** Runs only the tasks with these ids. */
@@ -84,17 +86,57 @@ export interface LiveText {
   piece: string;
 }
 
+export interface Regrading extends Reach, Pick<Execution, "access"> {
+  /** A run's folder, or a log. */
+  folder: string;
+  /** A task file whose checks take the place of the run's own. */
+  tasks?: string;
+  /** A model that takes the place of the run's judge. `access` is for the judge, whichever it is. */
+  judge?: string;
+  workspace: string;
+  /** By default, a new folder under the workspace's `.unlost/runs`. */
+  out?: string;
+}
+
+export interface Regraded {
+  folder: string;
+  /** Conversations whose score is not what it was. */
+  changed: number;
+}
+
+export interface Downloaded {
+  path: string;
+  /** False if the file was there already. */
+  fetched: boolean;
+  tasks: number;
+  kinds: Partial<Record<BenchmarkKind, number>>;
+  /** Errors that `check` would name. */
+  broken: number;
+  missingDatabases: number;
+  /** All this in words. */
+  summary: string;
+  /** How to supply the databases, while some are missing. */
+  advice?: string;
+}
+
 export interface RunCalls {
   "models/list"(params: { kind: "hf" | "ollama" | "openai"; access: Access }): ModelChoice[];
-  /** Touches no model, and proposes a new folder under the workspace's `.unlost/runs`. */
-  "runs/plan"(params: { experiment: Experiment; workspace: string }): Plan & { folder: string };
+  /** Touches no model, and proposes a new folder under the workspace's `.unlost/runs`. `tags` are the chosen tasks'. */
+  "runs/plan"(params: {
+    experiment: Experiment;
+    workspace: string;
+  }): Plan & { folder: string; tags: string[] };
   "runs/start"(params: { experiment: Experiment; folder: string; execution: Execution }): RunEnding;
   /** Plays what is missing, and what ended in an error. */
-  "runs/resume"(params: { folder: string; execution: Execution }): RunEnding;
+  "runs/resume"(params: { folder: string; execution: Execution & Reach }): RunEnding;
   /** Newest first. */
   "runs/list"(params: { workspace: string }): RunListing[];
   /** Null until the model is ready and the run has its folder. */
   "runs/report"(params: { folder: string }): Report | null;
+  /** Its progress is that of `runs/progress`, in conversations. */
+  "runs/regrade"(params: Regrading): Regraded;
+  /** Its progress is that of `runs/progress`, with the workspace as the folder. */
+  "benchmark/download"(params: { workspace: string; databases?: string; hubToken?: string }): Downloaded;
   "runs/conversations"(params: { folder: string; task: string }): TaskConversations;
 }
 
@@ -130,5 +172,6 @@ export type ToReport =
 /** The report's webview tells the extension. `show` comes each time the page loads or changes task. */
 export type FromReport =
   | { type: "show"; task: string | undefined }
-  | { type: "stop" | "resume" | "log" }
+  | { type: "stop" | "resume" | "log" | "regrade" | "export" | "compare" }
+  | { type: "inspect"; conversation: Key }
   | { type: "mend"; remedy: Remedy };

@@ -2,8 +2,10 @@
 import { basename } from "node:path";
 import { parseModel } from "../backends/connect";
 import { Failure } from "../failure";
+import { locateDatabases, type Reach } from "../grading/databases";
 import type { Experiment } from "../protocol";
 import { graduate } from "../sharding/gradual";
+import { kindOf } from "../tasks/benchmark";
 import { readTaskFile } from "../tasks/read";
 import type { Problem, Task } from "../tasks/task";
 import { parseSettings } from "../settings";
@@ -26,17 +28,19 @@ export async function setUp(experiment: Experiment): Promise<Setup> {
   const { tasks: path, only, tags, limit, gradual, promptName } = experiment;
   const settings = parseSettings(settingsSchema, experiment.settings);
   for (const model of [settings.model, settings.helperModel]) if (model !== undefined) parseModel(model);
-  const all = await loadTasks(path, only);
+  const all = await loadTasks(path, only, experiment);
   const tasks = tags ? tagged(path, all, tags, limit) : all.slice(0, limit);
   return { source: basename(path), tasks: gradual ? graduate(tasks) : tasks, settings, promptName };
 }
 
+export const tagsOf = (task: Task): string[] => [task.tags ?? [], kindOf(task) ?? []].flat();
+
 function tagged(path: string, tasks: Task[], tags: string[], limit: number | undefined): Task[] {
   const chosen = new Set(
     tags.flatMap((tag) => {
-      const found = tasks.filter((task) => task.tags?.includes(tag));
+      const found = tasks.filter((task) => tagsOf(task).includes(tag));
       if (found.length > 0) return found.slice(0, limit);
-      const known = [...new Set(tasks.flatMap((task) => task.tags ?? []))].slice(0, TAGS_SHOWN);
+      const known = [...new Set(tasks.flatMap(tagsOf))].slice(0, TAGS_SHOWN);
       const advice = known.length > 0 ? `Its tags include ${known.join(", ")}.` : "It has no tags.";
       throw new Failure(`${path} has no task with the tag "${tag}". ${advice}`);
     }),
@@ -45,7 +49,7 @@ function tagged(path: string, tasks: Task[], tags: string[], limit: number | und
 }
 
 /** A file with a broken line is refused whole: a run without that task could never take it in later. */
-export async function loadTasks(path: string, only?: string | string[]): Promise<Task[]> {
+export async function loadTasks(path: string, only?: string | string[], reach?: Reach): Promise<Task[]> {
   const { entries, problems } = await readTaskFile(path);
   const wanted = only === undefined ? undefined : new Set([only].flat());
   // Each id that is found leaves the set, so that the missing ones remain.
@@ -60,5 +64,6 @@ export async function loadTasks(path: string, only?: string | string[]): Promise
   if (missing !== undefined) throw new Failure(`${path} has no task "${missing}".`);
   if (tasks.length === 0)
     throw new Failure(`${path} has no tasks. Write one on each line, or generate some.`);
+  await locateDatabases(tasks, path, reach);
   return tasks;
 }

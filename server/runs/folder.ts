@@ -2,43 +2,25 @@
 import { existsSync } from "node:fs";
 import { appendFile, open, truncate } from "node:fs/promises";
 import { join } from "node:path";
-import { analyse } from "../analysis/analyse";
 import { type Outcome, outcomeOf } from "../analysis/outcome";
-import { pair, type PairedTask } from "../analysis/pairing";
 import { isClaimed } from "../claim";
 import { Failure } from "../failure";
+import { locateKeptDatabases } from "../grading/databases";
 import { asLines, Follower, type Line, readLines, readVersioned, replaceFile } from "../jsonl";
-import type { Report, TaskConversations } from "../protocol";
 import { type Task, taskSchema } from "../tasks/task";
-import {
-  type Key,
-  type Manifest,
-  manifestSchema,
-  type Result,
-  resultSchema,
-  RUN_FORMAT,
-  systemOf,
-} from "./format";
+import { type Key, type Manifest, manifestSchema, type Result, resultSchema, RUN_FORMAT } from "./format";
+import { Run } from "./recorded";
 
 export const RUN_FILE = "run.json";
+export const RESULTS_FILE = "results.jsonl";
 const SNAPSHOT = "snapshot.jsonl";
-const RESULTS = "results.jsonl";
 
-const keyOf = ({ task, view, sample }: Key) => `${view} ${sample} ${task}`;
+const keyOf = ({ view, sample }: Key) => `${view} ${sample}`;
 
-export class RunFolder {
-  readonly resultsPath: string;
-  private readonly follower;
-  private readonly lines = new Map<string, Line<Outcome>>();
-
-  private constructor(
-    readonly path: string,
-    readonly manifest: Manifest,
-    readonly tasks: Task[],
-  ) {
-    this.resultsPath = join(path, RESULTS);
-    this.follower = new Follower(this.resultsPath, resultSchema);
-  }
+export class RunFolder extends Run {
+  readonly resultsPath = join(this.path, RESULTS_FILE);
+  private readonly follower = new Follower(this.resultsPath, resultSchema);
+  private readonly byTask = new Map<string, Map<string, Line<Outcome>>>();
 
   static exists(path: string): boolean {
     return existsSync(join(path, RUN_FILE));
@@ -51,7 +33,9 @@ export class RunFolder {
 
   static async open(path: string): Promise<RunFolder> {
     const manifest = await RunFolder.readManifest(path);
-    return new RunFolder(path, manifest, await readLines(join(path, SNAPSHOT), taskSchema));
+    const tasks = await readLines(join(path, SNAPSHOT), taskSchema);
+    await locateKeptDatabases(path, tasks);
+    return new RunFolder(path, manifest, tasks);
   }
 
   static async create(path: string, manifest: Manifest, tasks: Task[]): Promise<RunFolder> {
@@ -60,89 +44,59 @@ export class RunFolder {
     return new RunFolder(path, manifest, tasks);
   }
 
+  /** As of the last reading. */
   has(result: Key): boolean {
-    return this.lines.has(keyOf(result));
+    return this.byTask.get(result.task)?.has(keyOf(result)) ?? false;
   }
 
   /** Drops errors and a torn last line, so that each conversation ends up with exactly one line. */
   async prepareToAppend(): Promise<void> {
     await appendFile(this.resultsPath, "");
-    await this.refresh();
-    const kept = [...this.lines.values()].filter(({ record }) => record.error === undefined);
+    const kept = (await this.lines()).filter(({ record }) => record.error === undefined);
     // Fewer bytes than the file also reveal a line that two processes both wrote.
     const keptBytes = kept.reduce((sum, { start, end }) => sum + end - start, 0);
     if (keptBytes === this.follower.position) return truncate(this.resultsPath, this.follower.position);
-    await replaceFile(this.resultsPath, this.bytesOf(kept));
-    await this.refresh();
+    await replaceFile(this.resultsPath, this.bytesOf(kept.sort((a, b) => a.start - b.start)));
+    await this.lines();
   }
 
-  async outcomes(): Promise<Outcome[]> {
-    await this.refresh();
-    return [...this.lines.values()].map(({ record }) => record);
-  }
-
-  async paired(): Promise<PairedTask[]> {
-    return pair(this.tasks, this.manifest.settings.views, await this.outcomes());
-  }
-
-  async result(key: Key): Promise<Result | undefined> {
-    const line = this.lines.get(keyOf(key));
-    return line && (await this.resultsAt([line]))[0];
-  }
-
-  /** Each conversation once. */
-  async *results(): AsyncGenerator<Result> {
-    await this.refresh();
-    yield* this.read([...this.lines.values()]);
-  }
-
-  async report(): Promise<Report> {
-    const running = await isClaimed(this.path);
-    const { settings, model } = this.manifest;
-    const outcomes = await this.outcomes();
-    const total = this.tasks.length * settings.views.length * settings.samples;
-    const analysis = analyse(this.tasks, settings, outcomes);
-    if (model.remoteHost)
-      analysis.notes.push(`This is a cloud model: its prompts go to ${model.remoteHost}.`);
-    return {
-      ...analysis,
-      folder: this.path,
-      manifest: this.manifest,
-      state: running ? "running" : outcomes.length < total ? "stopped" : "finished",
-      done: outcomes.length,
-      total,
-      failed: outcomes.filter(({ error }) => error !== undefined).length,
-    };
-  }
-
-  async conversations(id: string): Promise<TaskConversations> {
-    const task = this.tasks.find((candidate) => candidate.id === id);
-    if (!task) throw new Failure(`${this.path} has no task "${id}".`);
-    await this.refresh();
-    return {
-      task: id,
-      system: systemOf(task, this.manifest.settings),
-      expect: task.expect && JSON.stringify(task.expect),
-      results: await this.resultsAt([...this.lines.values()].filter(({ record }) => record.task === id)),
-    };
-  }
-
-  private async resultsAt(lines: Line<Outcome>[]): Promise<Result[]> {
-    const results = [];
-    for await (const result of this.read(lines)) results.push(result);
-    return results;
-  }
-
-  private async *read(lines: Line<Outcome>[]): AsyncGenerator<Result> {
-    for await (const bytes of this.bytesOf(lines))
+  async *results(task?: string): AsyncGenerator<Result> {
+    for await (const bytes of this.bytesOf(await this.lines(task)))
       yield resultSchema.parse(JSON.parse(bytes.toString().trim()));
   }
 
-  private refresh(): Promise<void> {
-    return this.follower.catchUp(
-      ({ record, start, end }) => this.lines.set(keyOf(record), { record: outcomeOf(record), start, end }),
-      () => this.lines.clear(),
+  protected async recordedOutcomes(): Promise<Outcome[]> {
+    return (await this.lines()).map(({ record }) => record);
+  }
+
+  protected isRunning(): Promise<boolean> {
+    return isClaimed(this.path);
+  }
+
+  protected notes(): string[] {
+    const { model, regraded, settings, logged } = this.manifest;
+    const helpsItself = settings.protocol === "lic" && settings.helperModel === undefined && !logged;
+    return [
+      helpsItself
+        ? "The model also played its own user and read its own replies; a stronger helper model does that better."
+        : undefined,
+      model.remoteHost && `This is a cloud model: its prompts go to ${model.remoteHost}.`,
+      regraded &&
+        `These are the replies of ${regraded.from}, graded again${regraded.checks ? ` by the checks of ${regraded.checks}` : ""}${regraded.judge ? `, with ${regraded.judge} as the judge` : ""}.`,
+    ].flatMap((note) => note ?? []);
+  }
+
+  /** Reads what is new first. */
+  private async lines(task?: string): Promise<Line<Outcome>[]> {
+    await this.follower.catchUp(
+      ({ record, start, end }) => {
+        const lines = this.byTask.get(record.task) ?? new Map<string, Line<Outcome>>();
+        this.byTask.set(record.task, lines.set(keyOf(record), { record: outcomeOf(record), start, end }));
+      },
+      () => this.byTask.clear(),
     );
+    const groups = task === undefined ? [...this.byTask.values()] : [this.byTask.get(task)];
+    return groups.flatMap((lines) => [...(lines?.values() ?? [])]);
   }
 
   private async *bytesOf(lines: Line<Outcome>[]): AsyncGenerator<Buffer> {

@@ -57,6 +57,12 @@ export const manifestSchema = z.object({
   settings: settingsSchema,
   model: modelInfoSchema,
   helper: modelInfoSchema.optional(),
+  /** The conversations come from a log of the benchmark, whose views are not paired. */
+  logged: z.literal(true).optional(),
+  /** The run whose replies these are, and the task file and the judge that took the place of its own. */
+  regraded: z
+    .object({ from: z.string(), checks: z.string().optional(), judge: z.string().optional() })
+    .optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 

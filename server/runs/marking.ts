@@ -1,6 +1,6 @@
 // Which replies of a conversation are graded, and how. Playing and grading again both come here.
 import { userTurns } from "../conversation/views";
-import type { Expect } from "../grading/expect";
+import { type Expect, judgeCalls } from "../grading/expect";
 import { grade, type Judge } from "../grading/grade";
 import { unanswered } from "../grading/verdict";
 import type { Task } from "../tasks/task";
@@ -27,8 +27,6 @@ export function extracted({ expect = {} }: Task): "number" | "sql" | undefined {
 
 export const readsAnswers = (task: Task, settings: Protocol): boolean =>
   hasSimulatedUser(task, settings) && extracted(task) !== undefined;
-
-export const judgeCalls = ({ expect }: Task): number => (expect?.rubric ? 1 : 0);
 
 /** A reply that was not classified answers a whole request, and so is an attempt. */
 export const isAttempt = ({ kind }: Turn): boolean => kind === undefined || kind === "answer_attempt";
@@ -59,7 +57,7 @@ export async function markLast(task: Task, turns: Turn[], marker: Marker): Promi
   for (const turn of turns) {
     if (turn.grade) continue;
     if (turn === turns.at(-1)) turn.grade = await gradeOf(task, expect, turn, marker);
-    else if (judgeCalls(task) === 0)
+    else if (judgeCalls(expect) === 0)
       turn.grade = await gradeOf(task, expect, turn, marker).catch(() => undefined);
   }
 }

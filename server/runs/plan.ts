@@ -1,10 +1,11 @@
 // Which conversations a run consists of.
-import { userTurns, type ViewName } from "../conversation/views";
+import { isChat, userTurns, type ViewName } from "../conversation/views";
+import { judgeCalls } from "../grading/expect";
 import type { Plan } from "../protocol";
 import { deriveSeed } from "../random";
 import type { Task } from "../tasks/task";
 import type { Key, Settings } from "./format";
-import { hasSimulatedUser, judgeCalls, readsAnswers } from "./marking";
+import { hasSimulatedUser, readsAnswers } from "./marking";
 
 /** One conversation to play, and those that are built on it. */
 export interface Script {
@@ -44,9 +45,13 @@ export function* scripts(tasks: Task[], settings: Settings, isDone: IsDone = () 
   }
 }
 
+/** The views that are built on a sample's sharded conversation. */
+export const followersOf = (task: Task, settings: Settings): ViewName[] =>
+  hasSimulatedUser(task, settings) ? ["recap", "cleaned", "consolidated"] : ["recap"];
+
 function scriptsOfSample(task: Task, sample: number, settings: Settings, missing: ViewName[]): Script[] {
   const simulated = hasSimulatedUser(task, settings);
-  const followers: ViewName[] = simulated ? ["recap", "cleaned", "consolidated"] : ["recap"];
+  const followers = followersOf(task, settings);
   const seed = deriveSeed(settings.seed, task.id, sample);
   const byTurns = new Map<string, Script>();
   for (const wanted of missing) {
@@ -62,15 +67,14 @@ function scriptsOfSample(task: Task, sample: number, settings: Settings, missing
   return [...byTurns.values()];
 }
 
-export const isChat = (view: ViewName): boolean => view === "sharded" || view === "snowball";
-
 /** Under the lic protocol this is a guess: a chat may stop early, and its user may take extra turns. */
 export function callsOf({ task, view, turns, followers, done }: Script, settings: Settings): number {
   const simulated = hasSimulatedUser(task, settings);
-  const grading = judgeCalls(task) + Number(readsAnswers(task, settings));
+  const grading = judgeCalls(task.expect) + Number(readsAnswers(task, settings));
   const callsIn = (played: ViewName): number => {
     if (played === "recap") return 1 + grading;
-    if (isChat(played)) return simulated ? turns.length * (3 + judgeCalls(task)) - 1 : turns.length + grading;
+    if (isChat(played))
+      return simulated ? turns.length * (3 + judgeCalls(task.expect)) - 1 : turns.length + grading;
     const tries = followers.includes(played) ? turns.length : 1;
     return tries * ((played === "consolidated" ? 2 : 1) + grading);
   };

@@ -1,13 +1,15 @@
 // Plays one script: a conversation, and those that are built on it.
 import { joinTurns } from "../conversation/messages";
 import { consolidationRequest, recapTurn } from "../conversation/remedies";
-import { type ViewName, withClosing, withoutClosing } from "../conversation/views";
+import { isChat, type ViewName, withClosing, withoutClosing } from "../conversation/views";
 import { Failure, messageOf } from "../failure";
+import { assertGradable } from "../grading/databases";
 import type { Result, Turn } from "./format";
 import { playWithUser, tryAnswer } from "./lic/chat";
 import { hasSimulatedUser, isAttempt, isSolved, markLast } from "./marking";
-import { isChat, type Script } from "./plan";
+import type { Script } from "./plan";
 import { type Stage, Take } from "./take";
+import { markUse } from "./use";
 
 /**
  * Yields the results of each conversation as it ends. A fault becomes their `error`, and is thrown
@@ -41,9 +43,12 @@ export async function* play(script: Script, stage: Stage, earlier?: Result): Asy
 
 const isSimulated = ({ task, stage }: Take): boolean => hasSimulatedUser(task, stage.settings);
 
-function playAlone(take: Take, texts: string[]): Promise<void> {
-  if (take.view === "consolidated") return restartAt(take, texts, [texts.length - 1]);
-  return isSimulated(take) && isChat(take.view) ? playWithUser(take) : answer(take, take.chat(texts));
+async function playAlone(take: Take, texts: string[]): Promise<void> {
+  const { task, view, turns } = take;
+  assertGradable(task);
+  if (view === "consolidated") return restartAt(take, texts, [texts.length - 1]);
+  await (isSimulated(take) && isChat(view) ? playWithUser(take) : answer(take, take.chat(texts)));
+  markUse(task, view, turns);
 }
 
 async function follow(take: Take, sharded: Turn[]): Promise<void> {

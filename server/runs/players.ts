@@ -1,7 +1,7 @@
 // The two models of a run: the one under test, and the helper that judges it and plays its user.
-import type { Access, Backend, Sampling } from "../backends/backend";
+import type { Access, Backend } from "../backends/backend";
 import { connect, parseModel } from "../backends/connect";
-import type { Judge } from "../grading/grade";
+import { type Judge, JUDGING } from "../grading/judge";
 import { splitReasoning } from "../grading/reasoning";
 import type { Execution } from "../protocol";
 import type { RunHooks } from "./execute";
@@ -13,8 +13,6 @@ export interface Players {
 }
 
 type Models = Pick<Settings, "model" | "adapter" | "context" | "helperModel">;
-
-export const JUDGING: Sampling = { temperature: 0, topK: 0, topP: 1, maxTokens: 400, think: false };
 
 export const judgeWith =
   (helper: Pick<Backend, "generate">, signal: AbortSignal): Judge =>

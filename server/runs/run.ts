@@ -1,5 +1,14 @@
 // Starts or resumes a run: connects its models, claims its folder, and plays what is missing.
+import { join } from "node:path";
 import { assertOursOrEmpty, claim } from "../claim";
+import { Failure } from "../failure";
+import {
+  keepDatabases,
+  locateDatabases,
+  locateKeptDatabases,
+  locationOf,
+  type Reach,
+} from "../grading/databases";
 import type { Execution, RunEnding } from "../protocol";
 import { assertSame, assertSameTasks } from "../settings";
 import { execute, type RunHooks } from "./execute";
@@ -26,8 +35,17 @@ export async function startRun(
   }
 }
 
-export async function resumeRun(path: string, execution: Execution, hooks: RunHooks): Promise<RunEnding> {
+export async function resumeRun(
+  path: string,
+  execution: Execution & Reach,
+  hooks: RunHooks,
+): Promise<RunEnding> {
   const { manifest, tasks } = await RunFolder.open(path);
+  if (manifest.logged)
+    throw new Failure(`${path} was made from a log, and has no model to play. Grade it again instead.`);
+  // A database that the run lacked may have been supplied since.
+  const lacking = tasks.filter(({ expect }) => expect?.sql && locationOf(expect.sql) instanceof Failure);
+  await locateDatabases(lacking, join(execution.workspace ?? ".", manifest.source), execution);
   return startRun({ source: manifest.source, tasks, settings: manifest.settings }, path, execution, hooks);
 }
 
@@ -53,6 +71,8 @@ export async function runWith(
   try {
     const folder = (await openIfSame(path, setup)) ?? (await RunFolder.create(path, manifest, setup.tasks));
     assertSame(path, weightsOf(folder.manifest), weightsOf(manifest));
+    await keepDatabases(path, setup.tasks);
+    await locateKeptDatabases(path, folder.tasks);
     const ending = await execute(folder, players, pace, {
       ...hooks,
       signal: AbortSignal.any([hooks.signal, lost]),

@@ -32,6 +32,8 @@ function run(rows: Row[]) {
               error: mark === "E" ? `fault in ${view}` : undefined,
               cut: false,
               unanswered: false,
+              turns: 2,
+              answerLength: 1,
               cost,
               answerCost: cost,
               ...row.each,

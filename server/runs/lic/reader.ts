@@ -1,9 +1,9 @@
 // The classifier and the extractor. One call does both.
 import { z } from "zod";
+import { JUDGING } from "../../grading/judge";
 import type { Task } from "../../tasks/task";
 import { replyKinds, type Turn } from "../format";
 import { extracted } from "../marking";
-import { JUDGING } from "../players";
 import { ask, type Helper, labelled } from "./ask";
 
 const ROLE =

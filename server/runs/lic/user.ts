@@ -1,10 +1,10 @@
 // The simulated user, who reveals one shard a turn in words of its own.
 import { z } from "zod";
+import { JUDGING } from "../../grading/judge";
 import { deriveSeed } from "../../random";
 import { missingFacts } from "../../tasks/facts";
 import type { Task } from "../../tasks/task";
 import type { Turn } from "../format";
-import { JUDGING } from "../players";
 import { ask, type Helper, labelled } from "./ask";
 
 const NOTHING = -1;
