@@ -21,6 +21,8 @@ export const stands = ({ state }: Revision): boolean => state === "confirmed" ||
 
 export class AnnotationStore {
   skipped: Skipped[] = [];
+  /** Goes up whenever an overrule may have changed. */
+  overruleChanges = 0;
   /** The latest revision of each annotation, by chat and by id. */
   private chats = new Map<string, Map<string, Revision>>();
   private stamp = "";
@@ -81,12 +83,8 @@ export class AnnotationStore {
     // Built aside, so that a list never sees half of the file.
     const fresh = new AnnotationStore(this.path);
     if (stamp) for await (const piece of splitRecords(fresh.chunks())) fresh.takePiece(piece);
-    [this.chats, this.skipped, this.endsLine, this.stamp] = [
-      fresh.chats,
-      fresh.skipped,
-      fresh.endsLine,
-      stamp,
-    ];
+    const { chats, skipped, endsLine } = fresh;
+    Object.assign(this, { chats, skipped, endsLine, stamp, overruleChanges: this.overruleChanges + 1 });
   }
 
   private async *chunks(): AsyncGenerator<Buffer> {
@@ -115,6 +113,7 @@ export class AnnotationStore {
   }
 
   private take(revision: Revision): void {
+    if (revision.score !== undefined) this.overruleChanges++;
     const chat = this.chats.get(revision.chat) ?? new Map<string, Revision>();
     this.chats.set(revision.chat, chat);
     const known = chat.get(revision.id);
