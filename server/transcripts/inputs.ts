@@ -65,7 +65,7 @@ async function entriesOf({ path, size }: Found, file: FileHandle): Promise<(Inpu
     size,
     readUint8Array: (position: number, length: number) => readAt(file, position, Math.min(length, size)),
   });
-  const archive = new ZipReader(reader, { useWebWorkers: false, checkSignature: true });
+  const archive = new ZipReader(reader, { useWebWorkers: false, checkCrc32: true });
   const entries = await archive.getEntries().catch((error: unknown) => {
     throw damaged(error);
   });

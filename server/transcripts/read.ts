@@ -94,6 +94,10 @@ async function readText(where: string, chunks: AsyncIterable<Uint8Array>): Promi
   return attempt(where, "Text", () => [readTranscript(text)]);
 }
 
+/** A file that was only found must look like records from its start, or have one on a line of its own. */
+const holdsJson = (start: string, { named }: Input): boolean =>
+  /\{\s*"/.test(start) && (named ? /^[ \t]*[[{]/m : /^\s*[[{]|\n\{"/).test(start);
+
 /** Gives nothing for a file of another kind. */
 export async function* readInput(input: Input, onBytes: (bytes: number) => void): AsyncGenerator<Reading> {
   const rest = (async function* () {
@@ -113,7 +117,7 @@ export async function* readInput(input: Input, onBytes: (bytes: number) => void)
     const start = new TextDecoder().decode(head);
     // No line of JSON starts with a speaker's name.
     if (isTranscript(start)) yield* await readText(input.name, whole);
-    else if (/^\s*[[{]|\n\{"/.test(start) && /\{\s*"/.test(start)) yield* readJson(input.name, whole);
+    else if (holdsJson(start, input)) yield* readJson(input.name, whole);
   } catch (error) {
     if ((error as Error).name === "AbortError") throw error;
     yield { where: input.name, reason: reasonOf(error) };

@@ -5,6 +5,7 @@ import { roleOf } from "./messages";
 
 const speaker =
   /^([ \t]*)(?:\*\*)?(system|user|human|you said|assistant|ai|chatgpt said)(?::\*\*|(?:\*\*)?:)/i;
+const lineEnd = /\r\n?|\n/;
 const fencedWhole = /^\s*```\w*\r?\n(.*)\n```\s*$/s;
 const fence = /^\s*```(.*)$/;
 
@@ -16,7 +17,7 @@ function turnAt(line: string): { indent: string; role: ChatMessage["role"]; text
 }
 
 export function isTranscript(text: string): boolean {
-  const roles = new Set(text.split("\n").map((line) => turnAt(line)?.role));
+  const roles = new Set(text.split(lineEnd).map((line) => turnAt(line)?.role));
   return roles.has("user") && roles.has("assistant");
 }
 
@@ -37,7 +38,7 @@ function linesOfCode(lines: string[]): Set<number> {
 }
 
 export function readTranscript(text: string): Draft {
-  const lines = text.replace(fencedWhole, "$1").split(/\r?\n/);
+  const lines = text.replace(fencedWhole, "$1").split(lineEnd);
   const code = linesOfCode(lines);
   const first = lines.findIndex(turnAt);
   const margin = turnAt(lines[first] ?? "")?.indent.length ?? 0;
