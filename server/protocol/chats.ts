@@ -79,6 +79,8 @@ export interface ChatList {
   /** The asked page of the chats that match, in the file's order. */
   rows: ChatRow[];
   matching: number;
+  /** The index of the `current` chat among them, or null if it does not match. */
+  position: number | null;
   /** From here on, of all chats, whatever the filter. */
   total: number;
   unlabelled: number;
@@ -127,19 +129,26 @@ export type AnnotationEdit =
   /** Passes over what was suggested before. It is not the user's act, so undo leaves it. */
   | { type: "suggest"; suggestions: Suggestion[] };
 
-/** `path` is a chats file or a run's folder. */
+/** `path` is a chats file, a run's folder, or a log of the benchmark, which opens as a run. */
 export interface ChatCalls {
   /** Merges files, folders, zips or a pasted text into `out`, by default a file in `.unlost/chats`. */
   "chats/import"(params: { from: string[] | { text: string }; workspace: string; out?: string }): Imported;
   /** The files in the workspace's `.unlost/chats`, newest first. */
   "chats/files"(params: { workspace: string }): string[];
-  "chats/list"(params: { path: string; filter?: ChatFilter; offset?: number; limit?: number }): ChatList;
+  "chats/list"(params: {
+    path: string;
+    filter?: ChatFilter;
+    offset?: number;
+    limit?: number;
+    current?: ChatRef;
+  }): ChatList;
   /** The first match after a chat, going round, and its row's index. With `unlabelled`, the next to label. */
   "chats/next"(params: {
     path: string;
     filter: ChatFilter;
     after?: ChatRef;
     unlabelled: boolean;
+    backwards?: boolean;
   }): { ref: ChatRef; index: number } | null;
   "chats/read"(params: { ref: ChatRef }): OpenedChat & { annotations: Annotation[] };
   /** Gives the chat's annotations as they now stand. */

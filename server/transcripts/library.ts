@@ -1,13 +1,15 @@
 // Opens chats files and runs, and keeps their indexes for as long as the files stay the same.
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { annotationsPath } from "../annotations/store";
+import { annotationsOf } from "../annotations/store";
 import { Failure } from "../failure";
 import type { ChatRef, OpenedChat } from "../protocol";
-import { RunFolder } from "../runs/folder";
 import { runLibrary } from "../runs/library";
+import { isLog } from "../runs/open";
 import { currentStamp } from "./bytes";
 import { ChatFile } from "./chat-file";
 import { type Collection, type Entry, idOfRef, pathOf } from "./collection";
+import { isLicLog } from "./lic-log";
 import { RunChats } from "./run-chats";
 
 const KEPT_OPEN = 8;
@@ -15,10 +17,16 @@ const KEPT_OPEN = 8;
 const runs = runLibrary();
 const opened = new Map<string, { stamp: string; collection: Promise<Collection> }>();
 
+async function isRun(path: string): Promise<boolean> {
+  if (path.endsWith(".chats.jsonl") || !existsSync(path)) return false;
+  return !isLog(path) || isLicLog(path);
+}
+
 export async function openCollection(path: string): Promise<Collection> {
-  const run = RunFolder.exists(path) ? await runs.open(path) : undefined;
+  const run = (await isRun(path)) ? await runs.open(path) : undefined;
   // A run's outcomes hold its overrules.
-  const stamp = (run ? [run.resultsPath, annotationsPath(path)] : [path]).map(currentStamp).join();
+  const overrules = run ? (await annotationsOf(path)).overruleChanges : 0;
+  const stamp = `${currentStamp(run?.resultsPath ?? path)} ${overrules}`;
   const known = opened.get(path);
   const collection =
     known?.stamp === stamp ? known.collection : run ? RunChats.open(run) : ChatFile.open(path);

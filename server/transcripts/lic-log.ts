@@ -1,7 +1,7 @@
 import { messageOf } from "../failure";
 import type { Skipped } from "../protocol";
 import { cannotRead, chunksOf } from "./bytes";
-import { type LicLog, parseLicLog } from "./formats/lic";
+import { lic, type LicLog, parseLicLog } from "./formats/lic";
 import { describePlace, type Piece, splitRecords } from "./records";
 
 export type { LicLog };
@@ -22,4 +22,11 @@ export async function* readLicLog(path: string): AsyncGenerator<{ where: string;
   } catch (error) {
     throw cannotRead(path, error);
   }
+}
+
+/** By its first record that can be read. */
+export async function isLicLog(path: string): Promise<boolean> {
+  for await (const piece of splitRecords(chunksOf(path)))
+    if ("value" in piece) return lic.recognises(piece.value);
+  return false;
 }

@@ -91,6 +91,11 @@ function countLabels(rows: Iterable<ChatRow>): LabelCount[] {
 const distinct = (values: (string | undefined)[]): string[] =>
   [...new Set(values)].filter((value) => value !== undefined).sort();
 
+function indexOf(rows: ChatRow[], ref: ChatRef | undefined): number {
+  const wanted = ref && idOfRef(ref);
+  return rows.findIndex(({ id }) => id === wanted);
+}
+
 async function select(path: string, filter: ChatFilter, signal?: AbortSignal) {
   const collection = await openCollection(path);
   const found = await find(collection, filter.search, signal);
@@ -102,13 +107,15 @@ async function select(path: string, filter: ChatFilter, signal?: AbortSignal) {
 
 export async function listChats(
   path: string,
-  { filter = {}, offset = 0, limit = Infinity }: Omit<Params<"chats/list">, "path"> = {},
+  { filter = {}, offset = 0, limit = Infinity, current }: Omit<Params<"chats/list">, "path"> = {},
   signal?: AbortSignal,
 ): Promise<ChatList> {
   const { collection, store, rows, matching } = await select(path, filter, signal);
+  const position = indexOf(matching, current);
   return {
     rows: matching.slice(offset, offset + limit),
     matching: matching.length,
+    position: position < 0 ? null : position,
     total: rows.length,
     unlabelled: rows.filter(({ labels }) => labels.length === 0).length,
     labels: countLabels(rows),
@@ -120,12 +127,13 @@ export async function listChats(
 }
 
 export async function nextChat(
-  { path, filter, after, unlabelled }: Params<"chats/next">,
+  { path, filter, after, unlabelled, backwards }: Params<"chats/next">,
   signal?: AbortSignal,
 ): Promise<Answer<"chats/next">> {
   const { rows, matching } = await select(path, filter, signal);
+  if (backwards) rows.reverse();
   // Among all rows, since a label may just have taken the chat out of the filter.
-  const start = after ? rows.findIndex(({ id }) => id === idOfRef(after)) : -1;
+  const start = indexOf(rows, after);
   const wanted = new Set(matching.filter(({ labels }) => !unlabelled || labels.length === 0));
   const row = [...rows.slice(start + 1), ...rows.slice(0, Math.max(0, start))].find((one) => wanted.has(one));
   return row ? { ref: row.ref, index: matching.indexOf(row) } : null;

@@ -2,7 +2,7 @@
 import { Failure } from "../failure";
 import type { OpenedChat } from "../protocol";
 import { decidingTurn, type Result, systemOf } from "../runs/format";
-import type { RunFolder } from "../runs/folder";
+import type { Run } from "../runs/open";
 import type { Task } from "../tasks/task";
 import type { Chat, ChatMessage } from "./chat";
 import { type Collection, conversationId, type Entry } from "./collection";
@@ -29,14 +29,14 @@ export class RunChats implements Collection {
   private readonly tasks: Map<string, Task>;
 
   private constructor(
-    private readonly run: RunFolder,
+    private readonly run: Run,
     readonly file: string,
   ) {
     this.tasks = new Map(run.tasks.map((task) => [task.id, task]));
   }
 
   /** By task, then by view and sample, whatever the order in which they were finished. */
-  static async open(run: RunFolder): Promise<RunChats> {
+  static async open(run: Run): Promise<RunChats> {
     const index = new RunChats(run, run.resultsPath);
     const { views, model } = run.manifest.settings;
     const ranks = new Map(run.tasks.map(({ id }, rank) => [id, rank]));
@@ -47,7 +47,7 @@ export class RunChats implements Collection {
         views.indexOf(a.view) - views.indexOf(b.view) ||
         a.sample - b.sample,
     );
-    for (const { task, view, sample, sameAs, score, cost } of outcomes) {
+    for (const { task, view, sample, sameAs, score, turns } of outcomes) {
       const ref = { folder: run.path, task, view, sample };
       const id = conversationId(ref);
       index.entries.set(id, {
@@ -57,7 +57,7 @@ export class RunChats implements Collection {
         title: titleOf(ref),
         source: view,
         model,
-        turns: cost.calls,
+        turns,
         score: score ?? undefined,
       });
     }

@@ -26,6 +26,8 @@ function windowOn(path: string, calls = worker) {
     undo: () => calls["annotations/undo"]({ path }),
     next: (after, filter = {}) =>
       calls["chats/next"]({ path, filter, after: refOf(after), unlabelled: true }),
+    previous: (after) =>
+      calls["chats/next"]({ path, filter: {}, after: refOf(after), unlabelled: false, backwards: true }),
     save: (out, format, text) => calls["annotations/export"]({ path, out, format, text }),
   };
 }
@@ -88,6 +90,24 @@ test("the next unlabelled chat goes round, also from one that has just left the 
   expect(await next("c")).toMatchObject({ ref: { id: "a" }, index: 0 });
   await edit("c", { type: "add", label: "bloat" });
   expect(await next("a")).toBeNull();
+});
+
+test("the list knows the open chat's place, and steps back from it", async () => {
+  const { list, previous, file } = annotated();
+  const current = { file, id: "c" };
+  expect((await list({ search: "late" }, { current })).position).toBe(1);
+  expect((await list({ failed: true }, { current })).position).toBeNull();
+  expect([await previous("c"), await previous("a")]).toMatchObject([{ index: 1 }, { index: 2 }]);
+});
+
+test("a log of the benchmark opens as a run, and its report follows an overrule", async () => {
+  const logged = { conv_id: "c", conv_type: "sharded", task_id: "t", score: 0, trace: said("Sum?", "7") };
+  const log = chatFolder().write("log.jsonl", [logged]);
+  const { list, edit } = windowOn(log);
+  const [{ ref }] = (await list()).rows;
+  expect(ref).toEqual({ folder: log, task: "t", view: "sharded", sample: 0 });
+  await edit(ref, { type: "overrule", message: 1, score: 1 });
+  expect((await (await openRun(log)).report()).views.sharded.score).toBe(100);
 });
 
 test("undo takes back each edit in turn, in the order of the keys", async () => {
