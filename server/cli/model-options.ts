@@ -10,6 +10,9 @@ import { accessTo, count, number } from "./command";
 export const defaults = settingsSchema.parse({});
 export const MODEL_HELP = "ollama:NAME, openai:NAME or hf:REPO_OR_FOLDER";
 
+export const commaList = (text: string): string[] => text.split(",").map((item) => item.trim());
+export const repeated = (value: string, earlier?: string[]): string[] => [...(earlier ?? []), value];
+
 /** Each command adds its own `--model`. */
 export const withReplyOptions = <
   Args extends unknown[],

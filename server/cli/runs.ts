@@ -1,112 +1,227 @@
-import { join, resolve } from "node:path";
 import { parseModel } from "../backends/connect";
+import { standingsOf } from "../comparison/compare";
+import { standingsTable } from "../comparison/exports/comparison";
+import { exportableRun } from "../comparison/exports/run";
+import { NO_PROMPT, promptLibrary } from "../comparison/prompts";
+import { planRuns, type ReadyRun } from "../comparison/several";
 import { viewNames, type ViewName } from "../conversation/views";
+import { exportTo } from "../documents/export";
+import { asText } from "../documents/text";
 import { Failure } from "../failure";
-import { folderName, runsFolder } from "../paths";
-import { fingerprint } from "../random";
-import { setUp } from "../runs/experiment";
+import { runsFolder } from "../paths";
+import type { Execution, Report, RunEnding } from "../protocol";
 import { RunFolder } from "../runs/folder";
-import { settingsSchema } from "../runs/format";
+import type { Settings } from "../runs/format";
+import { openRun } from "../runs/open";
 import { plan } from "../runs/plan";
 import { startRun } from "../runs/run";
-import { readPromptFile } from "../tasks/read";
 import { plural } from "../units";
 import {
   accessTo,
+  COULD_NOT_RUN,
   count,
   INTERRUPTED,
   interruption,
-  number,
   type Print,
   type Printout,
   PROBLEMS_FOUND,
   type Program,
 } from "./command";
+import { withExportOptions } from "./export-options";
+import { commaList, defaults, executionOf, MODEL_HELP, repeated, withModelOptions } from "./model-options";
 import { ProgressDisplay } from "./progress";
-import { describeReport } from "./table";
+import { describeReport, reportValue } from "./table";
 
-const defaults = settingsSchema.parse({});
-const viewList = (text: string) => text.split(",").map((view) => view.trim() as ViewName);
+const promptNames = [...promptLibrary.map(({ name }) => name), NO_PROMPT].join(", ");
 
 export function addRunCommands(program: Program, print: Print): void {
-  program
-    .command("run")
-    .description("play tasks with and without the model's earlier replies; the same command again resumes")
-    .argument("<tasks>", "a task file")
-    .option("--model <model>", "ollama:NAME, openai:NAME or hf:REPO_OR_FOLDER", defaults.model)
-    .option("--url <url>", "the model's server; its key is read from UNLOST_API_KEY")
-    .option("--adapter <folder>", "a LoRA adapter for an hf: model", (path) => resolve(path))
-    .option("--out <folder>", "the run's folder (default: under .unlost/runs)")
-    .option("--views <views>", `any of ${viewNames.join(",")}`, viewList, defaults.views)
-    .option("--samples <n>", "conversations for each task and view", count, defaults.samples)
-    .option("--seed <n>", "the seed of all sampling", number, defaults.seed)
-    .option("--limit <n>", "run only the first tasks", count)
-    .option("--system <file>", "a system prompt that replaces the tasks' own")
-    .option(
-      "--protocol <name>",
-      "how the user's turns are played",
-      (name) => name as "final",
-      defaults.protocol,
-    )
-    .option("--max-tokens <n>", "the limit of each reply", count, defaults.maxTokens)
-    .option("--temperature <t>", "0 is greedy", number, defaults.temperature)
-    .option("--top-k <k>", "0 keeps every token", number, defaults.topK)
-    .option("--top-p <p>", "1 keeps every token", number, defaults.topP)
-    .option("--context <n>", "tokens for a prompt and its reply", count)
-    .option("--think", "let a reasoning model think")
-    .option("--helper-model <model>", "the judge of rubric checks (default: the model itself)")
-    .option("--helper-url <url>", "the judge's server; its key is read from UNLOST_HELPER_API_KEY")
-    .option("--concurrency <n>", "conversations at once (default: what suits the backend)", count)
+  withModelOptions(
+    program
+      .command("run")
+      .description("play tasks with and without the model's earlier replies; the same command again resumes")
+      .argument("<tasks>", "a task file")
+      .option(
+        "--model <model>",
+        `${MODEL_HELP} (default: ${defaults.model}); repeat it to run several`,
+        repeated,
+      )
+      .option(
+        "--system <file>",
+        "a system prompt that replaces the tasks' own; repeat it to run several",
+        repeated,
+      )
+      .option(
+        "--prompt <name>",
+        `added to the system prompt: a file, or ${promptNames}; repeat it to run several`,
+        repeated,
+      )
+      .option("--out <folder>", "the run's folder, or the folder of several (default: under .unlost/runs)")
+      .option(
+        "--views <views>",
+        `any of ${viewNames.join(",")}`,
+        (text) => commaList(text) as ViewName[],
+        defaults.views,
+      )
+      .option("--limit <n>", "run only the first tasks", count)
+      .option(
+        "--tags <tags>",
+        "run only tasks with one of these tags, such as math,code; --limit then counts for each",
+        commaList,
+      )
+      .option(
+        "--protocol <name>",
+        "final: the turns as written, the last reply counts; lic: a simulated user, and the first right answer ends the chat",
+        (name) => name as Settings["protocol"],
+        defaults.protocol,
+      ),
+  )
     .option("--token-budget <n>", "stop, resumably, after generating this many tokens", count)
     .option("--dry-run", "count the model calls, and stop")
-    .action(
-      async (tasks, { url, out, limit, system, helperUrl, concurrency, tokenBudget, dryRun, ...chosen }) => {
-        const prompt = system === undefined ? undefined : await readPromptFile(system);
-        const setup = await setUp({ tasks, limit, settings: { ...chosen, system: prompt } });
-        if (url !== undefined && parseModel(chosen.model).kind === "hf") {
-          throw new Failure("--url is for a model on a server. Add --model ollama:NAME or openai:NAME.");
-        }
-        if (helperUrl !== undefined && chosen.helperModel === undefined)
-          throw new Failure("--helper-url needs --helper-model.");
-        const size = plan(setup.tasks, setup.settings);
-        const { views, samples, model } = setup.settings;
-        const text = `${plural(size.tasks, "task")} × ${plural(views.length, "view")} × ${plural(samples, "sample")}: ${plural(size.calls, "call")} to ${model}`;
-        if (dryRun) return print({ value: size, text });
-        console.error(text);
+    .action(async (tasks, options) => {
+      const {
+        model: models = [defaults.model],
+        system: systems = [],
+        prompt: prompts = [],
+        ...others
+      } = options;
+      const { out, limit, tags, dryRun, ...chosen } = others;
+      if (chosen.adapter && models.length > 1)
+        throw new Failure("An adapter fits one model. Run that model by itself, and then use compare.");
+      const experiment = { tasks, limit, tags, settings: chosen };
+      const runs = await planRuns(experiment, { models, systems, prompts }, out ?? runsFolder("."));
+      const executionFor = executions(models, chosen);
+      const [first] = runs;
+      const single = runs.length === 1 && first;
+      if (dryRun) {
+        const sizes = runs.map(({ setup }) => plan(setup.tasks, setup.settings));
+        const text = runs.map((run) => (single ? "" : `${run.label}: `) + sizeInWords(run)).join("\n");
+        return print({ value: single ? sizes[0] : { runs: sizes }, text });
+      }
+      print(
+        single
+          ? await runOne({ ...single, folder: out ?? single.folder }, executionFor(single))
+          : await runSeveral(runs, executionFor),
+      );
+    });
 
-        const folder =
-          out ?? join(runsFolder("."), folderName(setup.source, model, fingerprint(setup).slice(0, 8)));
-        const helperKey = process.env.UNLOST_HELPER_API_KEY;
-        const execution = { access: accessTo(url), helperUrl, helperKey, concurrency, tokenBudget };
-        const display = new ProgressDisplay();
-        const ending = await startRun(setup, folder, execution, {
-          signal: interruption(),
-          onProgress: (progress) => display.showRun(progress),
-        }).finally(() => display.close());
-
-        if (ending !== "finished") {
-          console.error(
-            `${ending === "budget" ? "The token budget is spent" : "Stopped"}. The same command resumes.`,
-          );
-        }
-        const printout = RunFolder.exists(folder) ? await reportOn(folder) : { value: null, text: "" };
-        print(ending === "cancelled" ? { ...printout, status: INTERRUPTED } : printout);
-      },
-    );
-
-  program
-    .command("report")
-    .description("show a run's scores and effects")
-    .argument("<folder>", "a run's folder")
-    .action(async (folder) => print(await reportOn(folder)));
+  withExportOptions(
+    program
+      .command("report")
+      .description("show a run's scores and effects")
+      .argument("<folder>", "a run's folder, or a log file of the benchmark"),
+  ).action(async (folder, files) => {
+    const run = await openRun(folder);
+    await exportTo(files, exportableRun(run));
+    print(printoutOf(await run.report()));
+  });
 }
 
-async function reportOn(path: string): Promise<Printout> {
-  const report = await (await RunFolder.open(path)).report();
-  const { views, effects, verdict, notes, errors, tags, state, folder } = report;
-  return {
-    value: { views, effects, verdict, notes, errors, tags, state, folder },
-    text: describeReport(report),
-    status: report.failed > 0 ? PROBLEMS_FOUND : 0,
-  };
+const printoutOf = (report: Report): Printout => ({
+  value: reportValue(report),
+  text: describeReport(report),
+  status: report.failed > 0 ? PROBLEMS_FOUND : 0,
+});
+
+export const reportOn = async (path: string): Promise<Printout> =>
+  printoutOf(await (await openRun(path)).report());
+
+/** A key goes only to the server that it was given for: among several kinds, the OpenAI-compatible one. */
+function executions(models: string[], flags: Omit<Parameters<typeof executionOf>[0], "model">) {
+  const ofKind = (kind: string) => models.find((model) => parseModel(model).kind === kind);
+  const served = ofKind("openai") ?? ofKind("ollama") ?? ofKind("hf") ?? defaults.model;
+  const execution = executionOf({ ...flags, model: served });
+  return ({ setup }: ReadyRun): Execution =>
+    parseModel(setup.settings.model).kind === parseModel(served).kind
+      ? execution
+      : { ...execution, access: { ...accessTo(), apiKey: undefined } };
+}
+
+function sizeInWords({ setup: { tasks, settings }, calls }: ReadyRun): string {
+  const { views, samples, model, protocol } = settings;
+  return `${plural(tasks.length, "task")} × ${plural(views.length, "view")} × ${plural(samples, "sample")}: ${protocol === "lic" ? "about " : ""}${plural(calls, "call")} to ${model}`;
+}
+
+async function play(
+  run: ReadyRun,
+  execution: Execution,
+  signal: AbortSignal,
+): Promise<{ ending: RunEnding; tokens: number }> {
+  console.error(sizeInWords(run));
+  const display = new ProgressDisplay();
+  let tokens = 0;
+  const ending = await startRun(run.setup, run.folder, execution, {
+    signal,
+    onProgress: (progress) => {
+      if (progress.phase === "running") ({ tokens } = progress);
+      display.showRun(progress);
+    },
+  }).finally(() => display.close());
+  return { ending, tokens };
+}
+
+function concluded(ending: RunEnding, printout: Printout): Printout {
+  if (ending !== "finished")
+    console.error(
+      `${ending === "budget" ? "The token budget is spent" : "Stopped"}. The same command resumes.`,
+    );
+  return ending === "cancelled" ? { ...printout, status: INTERRUPTED } : printout;
+}
+
+async function runOne(run: ReadyRun, execution: Execution): Promise<Printout> {
+  const { ending } = await play(run, execution, interruption());
+  return concluded(
+    ending,
+    RunFolder.exists(run.folder) ? await reportOn(run.folder) : { value: null, text: "" },
+  );
+}
+
+/** One token budget covers them all. A run that cannot go on does not hold up the others. */
+async function runSeveral(runs: ReadyRun[], executionFor: (run: ReadyRun) => Execution): Promise<Printout> {
+  const signal = interruption();
+  const failures: { label: string; error: string }[] = [];
+  let ending: RunEnding = "finished";
+  let spent = 0;
+  for (const [index, run] of runs.entries()) {
+    const execution = executionFor(run);
+    const tokenBudget = (execution.tokenBudget ?? Infinity) - spent;
+    if (tokenBudget <= 0) ending = "budget";
+    if (signal.aborted) ending = "cancelled";
+    if (ending !== "finished") break;
+    console.error(`Run ${index + 1} of ${runs.length}: ${run.label}`);
+    try {
+      const played = await play(run, { ...execution, tokenBudget }, signal);
+      ending = played.ending;
+      spent += played.tokens;
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      console.error(error.message);
+      failures.push({ label: run.label, error: error.message });
+    }
+  }
+
+  const begun = runs.filter(({ folder }) => RunFolder.exists(folder));
+  const standings = await standingsOf(
+    await Promise.all(begun.map(({ folder }) => openRun(folder))),
+    begun.map(({ label }) => label),
+  );
+  const { rows } = standings;
+  return concluded(ending, {
+    value: {
+      runs: rows.map(({ label, folder, state, views, effects, lead }) => ({
+        label,
+        folder,
+        state,
+        views,
+        effects,
+        lead,
+      })),
+      failures,
+    },
+    text: asText([
+      { table: standingsTable(standings) },
+      { lines: rows.map(({ label, folder }) => `${label}: ${folder}`) },
+      { lines: failures.map(({ label, error }) => `${label} could not run: ${error}`) },
+    ]),
+    status: failures.length > 0 ? COULD_NOT_RUN : rows.some(({ failed }) => failed > 0) ? PROBLEMS_FOUND : 0,
+  });
 }

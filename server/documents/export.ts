@@ -10,13 +10,15 @@ import { asMarkdown } from "./markdown";
 export const formatNames = ["html", "markdown", "csv", "junit"] as const;
 export type Format = (typeof formatNames)[number];
 
+type Lazy<T> = T | Promise<T>;
+
 /** A run, a comparison or a search for a fix, as an export sees it. */
 export interface Exportable {
   title: string;
-  document(): Promise<Omit<Document, "title">>;
+  document(): Lazy<Omit<Document, "title">>;
   /** With a head. */
-  rows(): Promise<CsvCell[][]>;
-  cases(): Promise<TestCase[]>;
+  rows(): Lazy<CsvCell[][]>;
+  cases(): Lazy<TestCase[]>;
 }
 
 const documentOf = async (result: Exportable) => ({ title: result.title, ...(await result.document()) });

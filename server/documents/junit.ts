@@ -15,7 +15,12 @@ const legal = (text: string): string => text.replace(/(?![\t\n])[\p{Cc}\p{Cs}\uF
 
 export function asJunit(name: string, cases: TestCase[]): string {
   const count = (kind: TestCase["problem"]) => cases.filter(({ problem }) => problem === kind).length;
-  const totals = { name: legal(name), tests: cases.length, failures: count("failure"), errors: count("error") };
+  const totals = {
+    name: legal(name),
+    tests: cases.length,
+    failures: count("failure"),
+    errors: count("error"),
+  };
   const elements = cases.map(({ group, name, problem, message }) => [
     "\n",
     h(

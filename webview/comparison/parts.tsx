@@ -1,0 +1,89 @@
+import { useState } from "preact/hooks";
+import type { Activity, Effect, Failed, Subject } from "../../server/protocol";
+import { actionButton, Banner, RemedyButtons } from "../Banner";
+import { points } from "../format";
+import { failureOf } from "../host";
+import { ask } from "./link";
+
+export const Action = actionButton<"stop" | "resume" | "log">(
+  ({ type }) => void ask("page/act", { action: type }),
+);
+
+export const signed = (value: number): string => (Math.round(value) > 0 ? "+" : "") + points(value);
+
+/** In colour only where the interval leaves 0 out. */
+export const toneOf = ({ low, high }: Effect): string => (low > 0 ? "rise" : high < 0 ? "fall" : "level");
+
+export function Difference({ effect }: { effect: Effect | undefined }) {
+  if (!effect) return <>–</>;
+  return (
+    <>
+      <strong class={toneOf(effect)}>{signed(effect.difference)}</strong>{" "}
+      <span class="muted">
+        ({signed(effect.low)} to {signed(effect.high)})
+      </span>
+    </>
+  );
+}
+
+export const barOf = (label: string, effect: Effect) => ({
+  ...effect,
+  label,
+  value: effect.difference,
+  color: effect.low > 0 ? "--cleaned" : effect.high < 0 ? "--contaminated" : "--listed",
+});
+
+/** What this window is doing, or why it could not. */
+export function ActivityBanner({ activity }: { activity: Activity | undefined }) {
+  if (activity?.state === "working") {
+    return (
+      <Banner kind="working" text={activity.message} progress={activity.fraction ?? "unknown"}>
+        <Action type="stop" label="Stop" />
+        <Action type="log" label="Show Log" />
+      </Banner>
+    );
+  }
+  return activity?.state !== "failed" ? null : (
+    <Banner kind="failed" text={activity.message}>
+      <RemedyButtons failure={activity} onMend={(remedy) => void ask("page/mend", { remedy })} />
+      <Action type="resume" label="Try Again" />
+      <Action type="log" label="Show Log" />
+    </Banner>
+  );
+}
+
+export const Unreadable = ({ failure }: { failure: Failed | undefined }) =>
+  failure ? <Banner kind="failed" text={failure.message} /> : null;
+
+export const Notes = ({ notes }: { notes: string[] }) =>
+  notes.length === 0 ? null : (
+    <ul class="notes" aria-label="Notes">
+      {notes.map((note) => (
+        <li key={note}>{note}</li>
+      ))}
+    </ul>
+  );
+
+export function ExportButton({ subject }: { subject: Subject }) {
+  const [failure, setFailure] = useState<Failed>();
+  const start = () => {
+    setFailure(undefined);
+    ask("page/export", { subject }).catch((error: unknown) => setFailure(failureOf(error)));
+  };
+  return (
+    <>
+      {failure && (
+        <span class="fall" role="alert">
+          {failure.message}
+        </span>
+      )}
+      <button onClick={start}>Export…</button>
+    </>
+  );
+}
+
+export const OpenLink = ({ folders, label }: { folders: string[]; label: string }) => (
+  <button class="link" onClick={() => void ask("page/open", { folders })}>
+    {label}
+  </button>
+);
