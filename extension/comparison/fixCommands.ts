@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { FixPage, FixRequest } from "../../server/protocol";
 import type { Feature } from "../feature";
 import { deleteFolder } from "../folderItems";
+import { Listings } from "../listings";
 import { forward } from "../panel";
 import { Panels } from "../panels";
 import { askFolder } from "../prompts";
@@ -9,7 +10,7 @@ import { savedWorkspaceOf, type Target, targetOf } from "../target";
 import { withoutLinks } from "../wording";
 import { ensureFolder, ensureTrusted } from "../workspace";
 import { setUpFix } from "./fixSetup";
-import { FixTree } from "./fixTree";
+import { fixTree, type Readable } from "./fixTree";
 import { type PanelServices, ResultPanel } from "./resultPanel";
 
 interface Clicked {
@@ -18,7 +19,7 @@ interface Clicked {
 
 export function fixing(services: PanelServices): Feature {
   const { worker, servers, remedies, efforts } = services;
-  const tree = new FixTree(worker, efforts);
+  const searches = new Listings<Readable>(worker, (params) => worker.call("fixes/list", params));
   const pages = new Panels("unlost.fix", (tab, folder) => {
     tab.title = "Find a Fix";
     const answers = forward(worker, ["fixes/report"], () => ({ folder }));
@@ -75,14 +76,15 @@ export function fixing(services: PanelServices): Feature {
       },
       deleteFix: async ({ folder }: Clicked) => {
         await deleteFolder(folder, "search", "Its runs are deleted for good. The task file stays.", pages);
-        tree.refresh();
+        searches.refresh();
       },
     },
     disposables: [
-      tree,
+      searches,
+      fixTree(searches, efforts),
       pages,
-      efforts.onDidChange(tree.refresh),
-      services.onDidChangeFile(({ path }) => path.includes("/.unlost/fixes") && tree.refresh()),
+      efforts.onDidChange(searches.refresh),
+      services.onDidChangeFile(({ path }) => path.includes("/.unlost/fixes") && searches.refresh()),
       worker.on("fixes/progress", ({ folder, progress }) => efforts.update(folder, progress)),
     ],
   };
