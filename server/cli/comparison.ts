@@ -25,7 +25,15 @@ import {
   type Program,
 } from "./command";
 import { withExportOptions } from "./export-options";
-import { commaList, defaults, executionOf, MODEL_HELP, repeated, withModelOptions } from "./model-options";
+import {
+  commaList,
+  DATABASES_HELP,
+  defaults,
+  executionOf,
+  MODEL_HELP,
+  repeated,
+  withModelOptions,
+} from "./model-options";
 import { ProgressDisplay } from "./progress";
 
 type Files = Partial<Record<Format, string>>;
@@ -67,33 +75,44 @@ export function addComparisonCommands(program: Program, print: Print): void {
         ),
     ),
   )
+    .option("--databases <folder>", DATABASES_HELP)
     .option("--dry-run", "count the model calls, and stop")
-    .action(async (tasks, { remedies, prompt: prompts, system, out, limit, tags, dryRun, ...chosen }) => {
-      const settings = { ...chosen, system: system === undefined ? undefined : await readPromptFile(system) };
-      const folder = await setUpFix(
-        { experiment: { tasks, limit, tags, settings }, remedies, prompts },
-        ({ manifest, tasks }) => {
-          const suffix = fingerprint([manifest.settings, manifest.remedies, tasks]).slice(0, 8);
-          return out ?? join(fixesFolder("."), folderName(manifest.source, manifest.settings.model, suffix));
-        },
-      );
-      const execution = executionOf(chosen);
-      const plan = planOf(folder);
-      const text = `Choosing among ${plan.remedies.join(", ")} on ${plural(plan.choosing, "task")}, with ${plan.heldOut} held out: at most ${plural(plan.mostCalls, "call")} to ${chosen.model}`;
-      if (dryRun) return print({ value: plan, text });
-      console.error(text);
+    .action(
+      async (
+        tasks,
+        { remedies, prompt: prompts, system, out, limit, tags, databases, dryRun, ...chosen },
+      ) => {
+        const settings = {
+          ...chosen,
+          system: system === undefined ? undefined : await readPromptFile(system),
+        };
+        const folder = await setUpFix(
+          { experiment: { tasks, limit, tags, databases, settings }, remedies, prompts },
+          ({ manifest, tasks }) => {
+            const suffix = fingerprint([manifest.settings, manifest.remedies, tasks]).slice(0, 8);
+            return (
+              out ?? join(fixesFolder("."), folderName(manifest.source, manifest.settings.model, suffix))
+            );
+          },
+        );
+        const execution = executionOf(chosen);
+        const plan = planOf(folder);
+        const text = `Choosing among ${plan.remedies.join(", ")} on ${plural(plan.choosing, "task")}, with ${plan.heldOut} held out: at most ${plural(plan.mostCalls, "call")} to ${chosen.model}`;
+        if (dryRun) return print({ value: plan, text });
+        console.error(text);
 
-      const signal = interruption();
-      await folder.save(signal);
-      const display = new ProgressDisplay();
-      const ending = await findFix(folder, execution, {
-        signal,
-        onProgress: ({ message, fraction, detail }) => display.show(message, fraction, detail),
-      }).finally(() => display.close());
-      if (ending === "cancelled") console.error("Stopped. The same command resumes.");
-      const printout = await reportOnSearch(await FixFolder.open(folder.path), chosen);
-      print(ending === "cancelled" ? { ...printout, status: INTERRUPTED } : printout);
-    });
+        const signal = interruption();
+        await folder.save(signal);
+        const display = new ProgressDisplay();
+        const ending = await findFix(folder, execution, {
+          signal,
+          onProgress: ({ message, fraction, detail }) => display.show(message, fraction, detail),
+        }).finally(() => display.close());
+        if (ending === "cancelled") console.error("Stopped. The same command resumes.");
+        const printout = await reportOnSearch(await FixFolder.open(folder.path), chosen);
+        print(ending === "cancelled" ? { ...printout, status: INTERRUPTED } : printout);
+      },
+    );
 }
 
 async function compare(pathA: string, pathB: string, isGate: boolean, files: Files): Promise<Printout> {

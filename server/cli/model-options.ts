@@ -9,6 +9,7 @@ import { accessTo, count, number } from "./command";
 
 export const defaults = settingsSchema.parse({});
 export const MODEL_HELP = "ollama:NAME, openai:NAME or hf:REPO_OR_FOLDER";
+export const DATABASES_HELP = "where the databases of sql checks are, if not beside the task file";
 
 export const commaList = (text: string): string[] => text.split(",").map((item) => item.trim());
 export const repeated = (value: string, earlier?: string[]): string[] => [...(earlier ?? []), value];

@@ -28,7 +28,15 @@ import {
   type Program,
 } from "./command";
 import { withExportOptions } from "./export-options";
-import { commaList, defaults, executionOf, MODEL_HELP, repeated, withModelOptions } from "./model-options";
+import {
+  commaList,
+  DATABASES_HELP,
+  defaults,
+  executionOf,
+  MODEL_HELP,
+  repeated,
+  withModelOptions,
+} from "./model-options";
 import { ProgressDisplay } from "./progress";
 import { describeReport, reportValue } from "./table";
 
@@ -76,6 +84,7 @@ export function addRunCommands(program: Program, print: Print): void {
       ),
   )
     .option("--token-budget <n>", "stop, resumably, after generating this many tokens", count)
+    .option("--databases <folder>", DATABASES_HELP)
     .option("--dry-run", "count the model calls, and stop")
     .action(async (tasks, options) => {
       const {
@@ -84,10 +93,10 @@ export function addRunCommands(program: Program, print: Print): void {
         prompt: prompts = [],
         ...others
       } = options;
-      const { out, limit, tags, dryRun, ...chosen } = others;
+      const { out, limit, tags, databases, dryRun, ...chosen } = others;
       if (chosen.adapter && models.length > 1)
         throw new Failure("An adapter fits one model. Run that model by itself, and then use compare.");
-      const experiment = { tasks, limit, tags, settings: chosen };
+      const experiment = { tasks, limit, tags, databases, settings: chosen };
       const runs = await planRuns(experiment, { models, systems, prompts }, out ?? runsFolder("."));
       const executionFor = executions(models, chosen);
       const [first] = runs;

@@ -1,5 +1,6 @@
 // Comparisons as blocks, as rows and as the gate's test cases.
-import { effectCells, points } from "../../analysis/blocks";
+import { effectCells } from "../../analysis/blocks";
+import { points } from "../../documents/figures";
 import type { Block, Table } from "../../documents/document";
 import type { Exportable } from "../../documents/export";
 import type { TestCase } from "../../documents/junit";

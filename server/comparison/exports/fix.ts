@@ -1,5 +1,6 @@
 // A search for a fix as blocks, as rows and as a test case.
-import { effectCells, points, signed } from "../../analysis/blocks";
+import { effectCells } from "../../analysis/blocks";
+import { points, signed } from "../../documents/figures";
 import type { Block, Table } from "../../documents/document";
 import type { Exportable } from "../../documents/export";
 import type { FixReport, RankedRemedy } from "../../protocol";
