@@ -1,3 +1,11 @@
 import type { ComponentType } from "preact";
+import { InspectorPage } from "./InspectorPage";
+import "./layout.css";
+import "./transcript.css";
+import "./findings.css";
 
-export const chatPages: Record<string, ComponentType> = {};
+/** A chats file opens in the first, and a run in the second. */
+export const chatPages: Record<string, ComponentType> = {
+  "unlost.chats": InspectorPage,
+  "unlost.inspector": InspectorPage,
+};

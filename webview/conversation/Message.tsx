@@ -3,24 +3,32 @@ import { useMemo } from "preact/hooks";
 import { renderMarkdown } from "./markdown";
 
 interface Props {
-  speaker: "system" | "user" | "assistant";
+  speaker: "system" | "user" | "assistant" | "tool";
   label: string;
   text: string;
   markdown?: boolean;
   reasoning?: string;
   /** More text is on its way. */
   writing?: boolean;
+  /** Shown after the label. */
+  heading?: ComponentChildren;
+  /** The text with marks of the caller's own, shown in its place. */
+  body?: ComponentChildren;
   /** Shown under the text. */
   children?: ComponentChildren;
 }
 
-export function Message({ speaker, label, text, markdown, reasoning, writing, children }: Props) {
+export function Message(props: Props) {
+  const { speaker, label, text, markdown, reasoning, writing, heading, body, children } = props;
   // Markdown would flatten the indentation of bare JSON.
-  const rendered = markdown && !text.trimStart().startsWith("{");
+  const rendered = markdown && body === undefined && !text.trimStart().startsWith("{");
   const html = useMemo(() => (rendered ? renderMarkdown(text) : undefined), [text, rendered]);
   return (
     <article class={`message ${speaker}`} aria-label={label} aria-busy={writing}>
-      <div class="speaker">{label}</div>
+      <div class="speaker">
+        {label}
+        {heading}
+      </div>
       {reasoning && (
         <details class="muted">
           <summary>Reasoning</summary>
@@ -30,7 +38,7 @@ export function Message({ speaker, label, text, markdown, reasoning, writing, ch
       {html ? (
         <div class="text markdown" dangerouslySetInnerHTML={{ __html: html }} />
       ) : (
-        <div class="text plain">{text || (!writing && <em class="muted">Empty</em>)}</div>
+        <div class="text plain">{body ?? (text || (!writing && <em class="muted">Empty</em>))}</div>
       )}
       {children}
     </article>

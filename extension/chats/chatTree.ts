@@ -1,0 +1,46 @@
+import { basename, dirname } from "node:path";
+import * as vscode from "vscode";
+import { throttled } from "../throttle";
+import type { Worker } from "../worker";
+import { onFileEvent } from "../workspace";
+
+const CHAT_FILES = "**/*.chats.jsonl";
+
+/** The Chats view: what was imported, and then the workspace's own chats files. It reads none of them. */
+export function chatTree(worker: Worker): vscode.Disposable {
+  const changed = new vscode.EventEmitter<undefined>();
+  const refresh = throttled(300, () => changed.fire(undefined));
+
+  async function getChildren(): Promise<vscode.TreeItem[]> {
+    const folders = vscode.workspace.workspaceFolders ?? [];
+    const [own, ...imported] = await Promise.all([
+      vscode.workspace.findFiles(CHAT_FILES, "**/{node_modules,.unlost}/**"),
+      ...folders.map(({ uri }) => worker.call("chats/files", { workspace: uri.fsPath })),
+    ]);
+    return [
+      ...imported.flat().map((path) => fileItem(vscode.Uri.file(path), "imported")),
+      ...own
+        .sort((a, b) => a.path.localeCompare(b.path))
+        .map((file) => fileItem(file, dirname(vscode.workspace.asRelativePath(file)))),
+    ];
+  }
+
+  return vscode.Disposable.from(
+    vscode.window.registerTreeDataProvider<vscode.TreeItem>("unlost.chatFiles", {
+      onDidChangeTreeData: changed.event,
+      getChildren,
+      getTreeItem: (item) => item,
+    }),
+    onFileEvent(`{${CHAT_FILES},**/.unlost,**/.unlost/chats}`, refresh),
+    vscode.workspace.onDidChangeWorkspaceFolders(refresh),
+  );
+}
+
+function fileItem(file: vscode.Uri, place: string): vscode.TreeItem {
+  const item = new vscode.TreeItem(basename(file.fsPath, ".chats.jsonl"));
+  item.description = place === "." ? undefined : place;
+  item.tooltip = file.fsPath;
+  item.iconPath = new vscode.ThemeIcon("comment-discussion");
+  item.command = { command: "vscode.open", title: "Open", arguments: [file] };
+  return item;
+}

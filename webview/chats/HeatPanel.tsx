@@ -1,0 +1,170 @@
+// The heat map: its legend, each reply's tokens and figures, and where a span came from.
+import type { CannotScore, Heat, ReplyHeat } from "../../server/protocol";
+import { shortModel } from "../../server/units";
+import { Banner } from "../Banner";
+import type { ChatProps } from "./ChatPane";
+import type { Desk } from "./state/desk";
+import type { Trace } from "./state/inspection";
+import { WorkStatus } from "./WorkStatus";
+
+const HOTTEST = 3;
+/** In nats. A token is e to that power times likelier with the earlier replies than without. */
+const levels = [
+  { from: 4.6, name: "heat-3", says: "100× likelier" },
+  { from: 2.3, name: "heat-2", says: "10×" },
+  { from: 0.69, name: "heat-1", says: "2×" },
+  { from: -0.69, name: undefined, says: "no change" },
+  { from: -Infinity, name: "heat-cold", says: "less likely" },
+];
+
+const levelOf = (heat: number) => levels.find(({ from }) => heat >= from)?.name;
+const signed = (nats: number, digits = 1) =>
+  nats
+    .toLocaleString("en", {
+      signDisplay: "exceptZero",
+      minimumFractionDigits: digits,
+      maximumFractionDigits: digits,
+    })
+    .replace("-", "−");
+
+export function HeatPanel({ desk, inspection: { heat, heating } }: ChatProps) {
+  return (
+    <section class="finding" aria-label="Heat map">
+      <WorkStatus work={heating} doing="Scoring each reply with and without the earlier ones" />
+      {heat?.state === "cannot-score" && <SwitchToEngine desk={desk} refusal={heat} />}
+      {heat?.state === "scored" && <Legend desk={desk} heat={heat} />}
+    </section>
+  );
+}
+
+function SwitchToEngine({ desk, refusal }: { desk: Desk; refusal: CannotScore }) {
+  return (
+    <Banner kind="stopped" text={refusal.message}>
+      {refusal.engineModels.slice(0, 2).map(({ model, detail }, index) => (
+        <button
+          key={model}
+          class={index ? "" : "primary"}
+          title={detail}
+          onClick={() => desk.measureHeat(model)}
+        >
+          Score with {shortModel(model)} on the engine
+        </button>
+      ))}
+    </Banner>
+  );
+}
+
+function Legend({ desk, heat }: { desk: Desk; heat: Heat }) {
+  return (
+    <>
+      <div class="line wraps">
+        <h2>What the earlier replies pushed</h2>
+        <ul class="scale" aria-label="Legend">
+          {levels.toReversed().map(({ name, says }) => (
+            <li key={says} class={name}>
+              {says}
+            </li>
+          ))}
+        </ul>
+      </div>
+      <p class="remark">
+        A hot word is one that the model wrote because of its own earlier replies. Select any text to see
+        which. <b>δ</b> is the mean push on a reply's tokens, in nats. <b>w</b> is the weight that a fine-tune
+        would give the reply: 0.5 is usual, and near 0 means that history wrote it.
+      </p>
+      <p class="remark">
+        {heat.notes.join(" ")} Scored by {shortModel(heat.model)}.{" "}
+        <button class="link" onClick={() => desk.measureHeat()}>
+          Score again
+        </button>
+      </p>
+    </>
+  );
+}
+
+export function HeatText({ text, heat: { tokens } }: { text: string; heat: ReplyHeat }) {
+  let written = 0;
+  const pieces = tokens.flatMap(({ start, end, heat }) => {
+    const level = levelOf(heat);
+    if (!level) return [];
+    const before = text.slice(written, start);
+    written = end;
+    return [
+      before,
+      <span key={start} class={level} title={`${signed(heat)} nats`}>
+        {text.slice(start, end)}
+      </span>,
+    ];
+  });
+  return [...pieces, text.slice(written)];
+}
+
+export function HeatFigures({ desk, text, heat }: { desk: Desk; text: string; heat: ReplyHeat }) {
+  const { message, delta, weight, tokens } = heat;
+  const hottest = tokens
+    .filter((token) => token.heat > 0 && levelOf(token.heat))
+    .sort((a, b) => b.heat - a.heat)
+    .slice(0, HOTTEST);
+  return (
+    <div class="heat-figures">
+      <p>
+        <span title="The mean push of the earlier replies on this one's tokens, in nats">
+          δ <b>{signed(delta, 2)}</b>
+        </span>
+        {weight !== null && (
+          <span title="The weight that a fine-tune would give this reply. 0.5 is usual.">
+            w <b>{weight.toFixed(2)}</b>
+          </span>
+        )}
+      </p>
+      {hottest.length > 0 && (
+        <ol aria-label="Hottest tokens">
+          {hottest.map(({ start, end, heat: nats }) => (
+            <li key={start}>
+              <button
+                class="bare"
+                title="See which reply it came from"
+                onClick={() => desk.select({ message, span: { start, end } })}
+              >
+                <span class={levelOf(nats)}>
+                  {text.slice(start, end).trim() || JSON.stringify(text.slice(start, end))}
+                </span>
+                <span class="number">{signed(nats)}</span>
+              </button>
+            </li>
+          ))}
+        </ol>
+      )}
+    </div>
+  );
+}
+
+export function TraceResult({ desk, trace, text }: { desk: Desk; trace: Trace; text: string }) {
+  const { origin, span, work } = trace;
+  const quote = text.slice(span.start, span.end).trim().slice(0, 60);
+  const strongest =
+    origin?.state === "traced" ? origin.replies.toSorted((a, b) => b.push - a.push).slice(0, 5) : [];
+  return (
+    <section class="traced" aria-label="Origin">
+      <WorkStatus work={work} doing={`Finding where “${quote}” came from`} />
+      {origin?.state === "cannot-score" && <SwitchToEngine desk={desk} refusal={origin} />}
+      {origin?.state === "traced" && (
+        <>
+          <p>{origin.verdict}</p>
+          <div class="line wraps">
+            {strongest.map(({ turn, message, push }) => (
+              <button
+                key={turn}
+                class="quiet"
+                title="What the span loses without this reply"
+                onClick={() => desk.pointAt({ message })}
+              >
+                Reply {turn} <span class="muted">{signed(push)} nats</span>
+              </button>
+            ))}
+          </div>
+        </>
+      )}
+    </section>
+  );
+}
