@@ -2,10 +2,9 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import getPort from "get-port";
-import { Ollama } from "ollama";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Result } from "../../server/protocol";
-import { type ModelServer, startOllama } from "../support/ollama";
+import { type ModelServer, onOneThread, startOllama } from "../support/ollama";
 import { execute } from "../support/programs";
 import { countOf, screenshotFailures, textOf } from "./checks";
 import type { Editor } from "./editor";
@@ -29,17 +28,6 @@ async function newestResults(): Promise<Result[]> {
   const newest = (await readdir(runsFolder())).sort().at(-1) ?? "";
   const text = await readFile(join(runsFolder(), newest, "results.jsonl"), "utf8");
   return text.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
-}
-
-/** Ollama's threads spin while they wait for each other, and crawl when the browser takes a core from one. */
-async function onOneThread(server: ModelServer): Promise<ModelServer> {
-  const client = new Ollama({ host: server.url });
-  const model = "one-thread-135m";
-  await client.create({ model, from: server.model.replace("ollama:", ""), parameters: { num_thread: 1 } });
-  const stop = async () => {
-    await client.delete({ model }).finally(server.stop);
-  };
-  return { url: server.url, model: `ollama:${model}`, stop };
 }
 
 beforeAll(async () => {

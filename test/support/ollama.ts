@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import getPort from "get-port";
+import { Ollama } from "ollama";
 import { downloadModel } from "../../server/backends/embedded/download";
 import { exclusively, execute, program, testCache } from "./programs";
 import { serve } from "./serve";
@@ -70,6 +71,18 @@ export async function startOllama(size: Size = "135M", env: NodeJS.ProcessEnv = 
     throw error;
   }
   return { url, model: `ollama:${nameOf(size)}`, stop };
+}
+
+/** Ollama's threads spin while they wait for each other, and crawl when the browser takes a core from one. */
+export async function onOneThread(server: ModelServer): Promise<ModelServer> {
+  const client = new Ollama({ host: server.url });
+  const from = server.model.replace("ollama:", "");
+  const model = `${from}:one-thread`;
+  await client.create({ model, from, parameters: { num_thread: 1 } });
+  const stop = async () => {
+    await client.delete({ model }).finally(server.stop);
+  };
+  return { url: server.url, model: `ollama:${model}`, stop };
 }
 
 /** The GGUF file that Ollama made of the model. */

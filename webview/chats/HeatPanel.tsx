@@ -40,16 +40,19 @@ export function HeatPanel({ desk, inspection: { heat, heating } }: ChatProps) {
 function SwitchToEngine({ desk, refusal }: { desk: Desk; refusal: CannotScore }) {
   return (
     <Banner kind="stopped" text={refusal.message}>
-      {refusal.engineModels.slice(0, 2).map(({ model, detail }, index) => (
+      {refusal.engineModels.slice(0, 1).map(({ model, detail }) => (
         <button
           key={model}
-          class={index ? "" : "primary"}
-          title={detail}
+          class="primary"
+          title={`${model}: ${detail}`}
           onClick={() => desk.measureHeat(model)}
         >
           Score with {shortModel(model)} on the engine
         </button>
       ))}
+      <button onClick={() => void desk.attempt(async () => (await desk.chooseModel()) && desk.measureHeat())}>
+        Choose another model…
+      </button>
     </Banner>
   );
 }

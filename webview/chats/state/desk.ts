@@ -221,8 +221,10 @@ export class Desk {
     this.inspection?.measureHeat(scorer, this.refresh);
   }
 
-  async chooseModel(): Promise<void> {
-    if (await ask("inspector/mend", { remedy: "choose-model" })) this.scoreWith(undefined);
+  async chooseModel(): Promise<boolean> {
+    const chosen = await ask("inspector/mend", { remedy: "choose-model" });
+    if (chosen) this.scoreWith(undefined);
+    return chosen;
   }
 
   /** The ticked chats, or else the open one. */
