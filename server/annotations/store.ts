@@ -23,6 +23,8 @@ export class AnnotationStore {
   skipped: Skipped[] = [];
   /** Goes up whenever an overrule may have changed. */
   overruleChanges = 0;
+  /** When each label was first given. */
+  firstUses = new Map<string, string>();
   /** The latest revision of each annotation, by chat and by id. */
   private chats = new Map<string, Map<string, Revision>>();
   private stamp = "";
@@ -83,8 +85,15 @@ export class AnnotationStore {
     // Built aside, so that a list never sees half of the file.
     const fresh = new AnnotationStore(this.path);
     if (stamp) for await (const piece of splitRecords(fresh.chunks())) fresh.takePiece(piece);
-    const { chats, skipped, endsLine } = fresh;
-    Object.assign(this, { chats, skipped, endsLine, stamp, overruleChanges: this.overruleChanges + 1 });
+    const { chats, skipped, firstUses, endsLine } = fresh;
+    Object.assign(this, {
+      chats,
+      skipped,
+      firstUses,
+      endsLine,
+      stamp,
+      overruleChanges: this.overruleChanges + 1,
+    });
   }
 
   private async *chunks(): AsyncGenerator<Buffer> {
@@ -113,7 +122,9 @@ export class AnnotationStore {
   }
 
   private take(revision: Revision): void {
-    if (revision.score !== undefined) this.overruleChanges++;
+    const { label, time, score } = revision;
+    if (score !== undefined) this.overruleChanges++;
+    if (label && time <= (this.firstUses.get(label) ?? time)) this.firstUses.set(label, time);
     const chat = this.chats.get(revision.chat) ?? new Map<string, Revision>();
     this.chats.set(revision.chat, chat);
     const known = chat.get(revision.id);

@@ -84,7 +84,7 @@ export interface ChatList {
   /** From here on, of all chats, whatever the filter. */
   total: number;
   unlabelled: number;
-  /** The five built-in labels in a fixed order, and then the user's own. */
+  /** The five built-in labels in a fixed order, and then the user's own by first use. */
   labels: LabelCount[];
   sources: string[];
   models: string[];

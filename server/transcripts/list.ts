@@ -72,7 +72,7 @@ function matches(row: ChatRow, { label, unlabelled, suggested, source, model, fa
   );
 }
 
-function countLabels(rows: Iterable<ChatRow>): LabelCount[] {
+function countLabels(rows: ChatRow[], { firstUses }: AnnotationStore): LabelCount[] {
   const counts = new Map<string, LabelCount>();
   const countOf = (label: string) => {
     const count = counts.get(label) ?? { label, chats: 0, suggested: 0 };
@@ -85,7 +85,8 @@ function countLabels(rows: Iterable<ChatRow>): LabelCount[] {
     for (const label of suggested) if (!labels.includes(label)) countOf(label).suggested++;
   }
   const all = [...counts.values()];
-  return [...all.splice(0, builtInLabels.length), ...all.sort((a, b) => a.label.localeCompare(b.label))];
+  const since = ({ label }: LabelCount) => firstUses.get(label) ?? "";
+  return [...all.splice(0, builtInLabels.length), ...all.sort((a, b) => since(a).localeCompare(since(b)))];
 }
 
 const distinct = (values: (string | undefined)[]): string[] =>
@@ -118,7 +119,7 @@ export async function listChats(
     position: position < 0 ? null : position,
     total: rows.length,
     unlabelled: rows.filter(({ labels }) => labels.length === 0).length,
-    labels: countLabels(rows),
+    labels: countLabels(rows, store),
     sources: distinct(rows.map(({ source }) => source)),
     models: distinct(rows.map(({ model }) => model)),
     skipped: [...collection.skipped, ...store.skipped],

@@ -1,5 +1,6 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
@@ -81,6 +82,14 @@ test("the list searches, filters, pages and counts", async () => {
     { label: "bloat", chats: 1, suggested: 1 },
     { label: "rude", chats: 1, suggested: 0 },
   ]);
+});
+
+test("a new label comes after the older ones, which keep their keys", async () => {
+  const { edit, list } = annotated();
+  await edit("c", { type: "add", label: "wordy" });
+  await sleep(2);
+  await edit("a", { type: "add", label: "curt" });
+  expect((await list()).labels.slice(5).map(({ label }) => label)).toEqual(["wordy", "curt"]);
 });
 
 test("the next unlabelled chat goes round, also from one that has just left the filter", async () => {
