@@ -1,7 +1,7 @@
 // The list of a collection's chats, with search, filters and counts.
 import { builtInLabels } from "../annotations/annotation";
 import { type AnnotationStore, annotationsOf } from "../annotations/store";
-import type { Answer, ChatFilter, ChatList, ChatRow, LabelCount, Params } from "../protocol";
+import type { Answer, ChatFilter, ChatList, ChatRef, ChatRow, LabelCount, Params } from "../protocol";
 import type { Chat } from "./chat";
 import { type Collection, type Entry, idOfRef } from "./collection";
 import { openCollection } from "./library";
