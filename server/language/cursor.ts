@@ -31,14 +31,14 @@ function* tokensOf(text: string): Generator<Span & { first: string; value: strin
 
 const isPunctuation = (character: string): boolean => "{}[]:,".includes(character);
 
-function wordAt(text: string, offset: number): Span {
-  for (const { start, end, first } of tokensOf(text)) {
+function wordAt(line: string, offset: number): Span {
+  for (const { start, end, first } of tokensOf(line)) {
     if (start >= offset) break;
     if (end < offset || isPunctuation(first)) continue;
     if (first !== '"') return { start, end };
     // An open quote pairs with the first quote of whatever comes next, which must stay.
     const isClosed =
-      end > start + 1 && text[end - 1] === '"' && /^\s*(?:[:,}\]]|$)/.test(text.slice(end, end + 80));
+      end > start + 1 && line[end - 1] === '"' && /^\s*(?:[:,}\]]|$)/.test(line.slice(end, end + 80));
     return { start, end: isClosed ? end : offset };
   }
   return { start: offset, end: offset };
@@ -46,7 +46,10 @@ function wordAt(text: string, offset: number): Span {
 
 /** Undefined where nothing can be written, as between a value and its comma. */
 export function cursorAt(text: string, offset: number): Cursor | undefined {
-  const word = wordAt(text, offset);
+  const lineStart = text.slice(0, offset).lastIndexOf("\n") + 1;
+  const [line = ""] = text.slice(lineStart).split(/[\r\n]/, 1);
+  const found = wordAt(line, offset - lineStart);
+  const word = { start: lineStart + found.start, end: lineStart + found.end };
   const scopes: Scope[] = [];
   let previous = { first: "", value: "" };
   const follow = (part: string) => {

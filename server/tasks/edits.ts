@@ -9,7 +9,7 @@ export type TaskEdit =
   | { type: "set" | "insert"; path: JSONPath; json: string }
   | { type: "remove"; path: JSONPath }
   | { type: "move"; path: JSONPath; to: JSONPath }
-  /** `at` counts the characters of the shard. */
+  /** `at` counts the shard's characters as a text box does, which has one for \r\n. */
   | { type: "split"; shard: number; at: number }
   /** With the next one. */
   | { type: "merge"; shard: number };
@@ -136,7 +136,9 @@ function shardOf(record: Written, index: number): Node {
 function split(record: Written, shard: number, at: number): string {
   const node = shardOf(record, shard);
   const text = node.value as string;
-  const cut = isLowSurrogate(text, at) ? at - 1 : at;
+  let cut = 0;
+  for (let count = 0; count < at; count++) cut += text.startsWith("\r\n", cut) ? 2 : 1;
+  if (isLowSurrogate(text, cut)) cut--;
   const [head, tail] = [text.slice(0, cut).trimEnd(), text.slice(cut).trimStart()];
   if (!head || !tail) throw new Failure("Put the cursor inside the shard, where it is to be split.");
   const place = (index: number) => writtenIndex(record.json, node.offset, index);

@@ -38,95 +38,89 @@ const hints = new Map([
   }),
 ]);
 
-const numberWords = String.raw`\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|${[...amounts.keys()].join("|")})\b`;
-const amountWord = new RegExp(numberWords, "gi");
-const hintWord = new RegExp(String.raw`\b(?:${[...hints.keys()].join("|")})\b`, "g");
-const digitRun = /\d+(?:,\d{3})*(?:\.\d+)?/g;
+const small = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve";
+const numberWord = `(?:${small}|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)`;
+const scale = "(?:hundred|thousand|million|billion)";
+const forms = [
+  String.raw`\d\d?:\d\d\b`,
+  String.raw`\d{1,3}(?: \d{3}){1,6}\b(?![,.]\d)`,
+  String.raw`(?:\d+(?:,\d{3})*(?:\.\d+)?|(?<![\w.])\.\d+)(?:/\d+)?(?:k\b| (?:${scale}|dozen|cents)\b)?`,
+  String.raw`\b(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty[- ](?:${small})|${numberWord})\b(?: ${scale}\b(?:(?: and)? ${numberWord}(?:-(?:${small}))?\b)?){0,4}`,
+  String.raw`\b(?:${[...amounts.keys()].join("|")})\b`,
+];
+const amount = new RegExp(forms.join("|"), "gi");
+const hint = new RegExp(String.raw`\b(?:${[...hints.keys()].join("|")})\b`, "g");
 
-interface Amount {
-  text: string;
-  start: number;
-  /** Any one of these lists, whole, carries the amount. */
-  readings: number[][];
+/** Any one of these lists, whole, carries the amount. */
+type Readings = number[][];
+
+function interpret(written: string): Readings {
+  const parts = (written.match(/\d*\.\d+|\d+(?:,\d{3})*(?:\.\d+)?/g) ?? []).map((part) =>
+    Number(part.replaceAll(",", "")),
+  );
+  const [first, second] = parts;
+  if (first === undefined)
+    return (amounts.get(written) ?? [spelledNumber(written)?.value ?? NaN]).map((value) => [value]);
+  if (written.includes(":"))
+    return [first, first % 12 || 12].map((hour) => (second ? [hour, second] : [hour]));
+  if (/ \d/.test(written)) return [[Number(written.replaceAll(" ", ""))], parts];
+  if (written.endsWith("k")) return [[1000 * first], parts];
+  if (written.endsWith("dozen")) return [[12 * first], [...parts, 12]];
+  if (written.endsWith("cents")) return [[first / 100], parts];
+  const [{ value, scale: times } = { value: first, scale: 1 }] = numeralsIn(written);
+  // "3/4" may become "3 out of 4", or "75%".
+  return [[value * times], parts, ...(second === undefined ? [] : [[100 * value]])];
 }
 
-const digitRuns = (text: string): number[] =>
-  (text.match(digitRun) ?? []).map((run) => Number(run.replaceAll(",", "")));
+/** The same few amounts come up in task after task. */
+const interpreted = new Map<string, Readings>();
+const MOST_KEPT = 50_000;
 
-/** Forms that are one amount though they hold several numbers, or a letter. */
-const compound =
-  /\b(?<![\d][.,/])(?:(?<hour>\d\d?):(?<minute>\d\d)\b|(?<spaced>\d{1,3}(?: \d{3})+)\b(?![,.]?\d)|(?<kilo>\d+(?:\.\d+)?)k\b|(?<dozens>\d+) dozen\b|(?<cents>\d\d?) cents\b)/gi;
-
-function compoundReadings({
-  hour,
-  minute,
-  spaced,
-  kilo,
-  dozens,
-  cents,
-}: Record<string, string | undefined>): number[][] {
-  if (spaced) return [[Number(spaced.replaceAll(" ", ""))], digitRuns(spaced)];
-  if (kilo) return [[1000 * Number(kilo)], [Number(kilo)]];
-  if (dozens) return [[12 * Number(dozens)], [Number(dozens), 12]];
-  if (cents) return [[Number(cents) / 100], [Number(cents)]];
-  const minutes = Number(minute) === 0 ? [] : [Number(minute)];
-  return [Number(hour), Number(hour) % 12 || 12].map((hours) => [hours, ...minutes]);
+function readingsOf(written: string): Readings {
+  if (interpreted.size > MOST_KEPT) interpreted.clear();
+  const readings = interpreted.get(written) ?? interpret(written.toLowerCase());
+  interpreted.set(written, readings);
+  return readings;
 }
 
-function amountsIn(written: string): Amount[] {
-  const found: Amount[] = [];
-  const text = written.replace(compound, (whole: string, ...rest: unknown[]) => {
-    const readings = compoundReadings(rest.at(-1) as Record<string, string | undefined>);
-    found.push({ text: whole, start: rest.at(-3) as number, readings });
-    return " ".repeat(whole.length);
-  });
-  for (const { text: numeral, start, value, scale } of numeralsIn(text)) {
-    // A sign may be put in words, and "3/4" may become "3 out of 4" or "75%".
-    const size = Math.abs(value) * scale;
-    found.push({
-      text: numeral,
-      start,
-      readings: [[size], digitRuns(numeral), ...(numeral.includes("/") ? [[100 * size]] : [])],
-    });
-  }
-  let end = 0;
-  for (const { 0: word, index: start } of text.matchAll(amountWord)) {
-    if (start < end) continue;
-    const spelled = spelledNumber(text.slice(start, start + 200));
-    const values = spelled ? [spelled.value] : (amounts.get(word.toLowerCase()) ?? []);
-    end = start + (spelled?.text ?? word).length;
-    found.push({ text: text.slice(start, end), start, readings: values.map((value) => [value]) });
-  }
-  return found;
-}
-
-/** Whether the text gives a value, in whatever form. */
+/** Whether a text in lower case gives a value, in whatever form. */
 function carrierOf(text: string): (value: number) => boolean {
-  const plain = /[^ -[\]-~\n]/.test(text) ? plainMath(text) : text;
-  const values = new Set(digitRuns(plain));
-  for (const { readings } of amountsIn(plain)) for (const value of readings.flat()) values.add(value);
-  for (const word of plain.toLowerCase().match(hintWord) ?? [])
-    for (const value of hints.get(word) ?? []) values.add(value);
-  return (value) => values.has(value);
+  const values = new Set<number>();
+  for (const written of (/[\\¼-¾⅐-⅞０-９]/.test(text) ? plainMath(text) : text).match(amount) ?? [])
+    for (const reading of readingsOf(written)) for (const value of reading) values.add(value);
+  let hinted: string[] | undefined;
+  return (value) =>
+    values.has(value) || (hinted ??= text.match(hint) ?? []).some((word) => hints.get(word)?.includes(value));
 }
 
-export const carriesNumber = (text: string, value: number): boolean => carrierOf(text)(Math.abs(value));
+export const carriesNumber = (text: string, value: number): boolean =>
+  carrierOf(text.toLowerCase())(Math.abs(value));
 
-const numberToken = new RegExp(String.raw`\d(?:[\d,./]*\d)?|${numberWords}(?:[- ]${numberWords})*`, "g");
+/** As a word of its own, between spaces or plain punctuation. */
+function isQuotedIn(told: string, written: string): boolean {
+  const start = told.indexOf(written);
+  const end = start + written.length;
+  return (
+    start >= 0 &&
+    " \n$".includes(told.charAt(start - 1)) &&
+    /^(?:[ \n%]|[.,?](?!\d))/.test(told.slice(end, end + 2))
+  );
+}
 
 function missingNumbers(text: string, told: string): Fact[] {
-  // Most shards keep every number as it was written, which takes far less work to see.
-  const written = text.toLowerCase().match(numberToken);
-  if (!written) return [];
-  const kept = new Set(told.match(numberToken));
-  if (written.every((token) => token === "one" || kept.has(token))) return [];
-
-  const carries = carrierOf(told);
-  return amountsIn(text)
-    .filter(
-      ({ text: found, readings }) => !/^one$/i.test(found) && !readings.some((all) => all.every(carries)),
-    )
-    .map(({ text: found, start }) => ({ kind: "number", text: found, start }));
+  const facts: Fact[] = [];
+  let carries: ReturnType<typeof carrierOf> | undefined;
+  for (let match = amount.exec(text); match; match = amount.exec(text)) {
+    const { 0: written, index: start } = match;
+    const lower = written.toLowerCase();
+    // "One" is mostly a pronoun, and digits after a letter are part of a name.
+    if (lower === "one" || isQuotedIn(told, lower) || /[a-z_^]/i.test(text.charAt(start - 1))) continue;
+    const isCarried = (carries ??= carrierOf(told));
+    amount.lastIndex = start + written.length;
+    if (!readingsOf(written).some((reading) => reading.every(isCarried)))
+      facts.push({ kind: "number", text: written, start });
+  }
+  return facts;
 }
 
 /** Capitalised words inside a sentence. */
