@@ -28,6 +28,11 @@ export type Piece = Place & ({ value: JsonObject } | { fault: string });
 export const describePlace = (name: string, { line, item }: Place): string =>
   `${name}, line ${line}${item ? `, item ${item}` : ""}`;
 
+export const isShallow = (value: unknown, levels: number): boolean =>
+  typeof value !== "object" ||
+  value === null ||
+  (levels > 0 && Object.values(value).every((child) => isShallow(child, levels - 1)));
+
 export const utf8 = new TextDecoder("utf-8", { fatal: true });
 const stringOrNonFinite = /("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity/g;
 
@@ -126,12 +131,27 @@ class Splitter {
   private scan(): void {
     while (this.at.offset < this.filled) {
       if (this.open?.inString) this.readString(this.open);
-      else this.readByte(this.buffer[this.at.offset - this.base] as number);
+      else if (this.open || !this.readLine())
+        this.readByte(this.buffer[this.at.offset - this.base] as number);
       const { open } = this;
       if (!open) continue;
       if (this.at.offset - open.start.offset > MAX_RECORD_BYTES) open.fault ??= TOO_LARGE;
       if (open.fault && open.restart) this.abandon(open);
     }
+  }
+
+  /** The usual case needs no walk through the bytes: a whole line that is one sound record. */
+  private readLine(): boolean {
+    const { offset: start, line, lineStart } = this.at;
+    if (start !== lineStart || this.lists.depth > 0 || this.lists.damaged) return false;
+    const rest = this.buffer.subarray(start - this.base, this.filled - this.base);
+    const length = rest[0] === OPEN_OBJECT ? rest.indexOf(NEWLINE) : -1;
+    if (rest[length - 1] !== CLOSE_OBJECT || length > MAX_RECORD_BYTES) return false;
+    const record = parseRecord(rest.subarray(0, length));
+    if ("fault" in record || !isShallow(record.value, MAX_DEPTH)) return false;
+    this.pieces.push({ line, list: this.lists.count, item: 0, start, end: start + length, ...record });
+    [this.at.offset, this.previous] = [start + length, CLOSE_OBJECT];
+    return true;
   }
 
   /** Most bytes are in strings, so this sets the pace. */

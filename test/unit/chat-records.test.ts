@@ -97,6 +97,12 @@ test.each([
     '[null,"a,]",{"n":1}]',
     ["1: It is not a JSON object", "1: It is not a JSON object", 1],
   ],
+  [
+    "a deep line",
+    `{"a":${"[".repeat(64)}${"]".repeat(64)}}\n`,
+    ["1: It nests deeper than the limit of 64 levels"],
+  ],
+  ["two records on a line", '{"n":1}{"n":2}\n', [1, 2]],
   ["a stray line", '{"n":1}\noops "\n{"n":2}', [1, "2: It is not a JSON object", 2]],
   ["a download that ends in a record", '[{"n":1},{"n":', [1, "1: It is cut short"]],
   ["a download that ends between records", '[{"n":1},', [1, "1: It is cut short"]],

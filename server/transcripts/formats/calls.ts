@@ -2,7 +2,7 @@
 import { Failure } from "../../failure";
 import { isObject, type JsonObject } from "../../grading/last-object";
 import type { ChatMessage } from "../chat";
-import { MAX_DEPTH } from "../records";
+import { isShallow, MAX_DEPTH } from "../records";
 import { type Draft, objectOf, objectsOf, textOf, timeOf } from "./format";
 import { fromMessage, fromParts, tidy, toolsOf } from "./messages";
 
@@ -16,11 +16,6 @@ export interface Call {
   attributes: JsonObject;
   model?: string;
 }
-
-const isShallow = (value: unknown, levels: number): boolean =>
-  typeof value !== "object" ||
-  value === null ||
-  (levels > 0 && Object.values(value).every((child) => isShallow(child, levels - 1)));
 
 /** Tracers put JSON in a string, sometimes twice. What does not parse stays a text. */
 export function decoded(value: unknown): unknown {
