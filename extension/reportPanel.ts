@@ -17,6 +17,8 @@ export interface ReportServices {
   remedies: Remedies;
 }
 
+const commands = { regrade: "unlost.regrade", export: "unlost.exportReport", compare: "unlost.compare" };
+
 const onlyTask = (experiment?: Experiment): string | undefined =>
   typeof experiment?.only === "string" ? experiment.only : undefined;
 
@@ -83,6 +85,15 @@ export class ReportPanel {
       case "log":
         worker.log.show();
         return;
+      case "regrade":
+      case "export":
+      case "compare":
+        return vscode.commands.executeCommand(commands[message.type], { folder: this.folder });
+      case "inspect":
+        return vscode.commands.executeCommand("unlost.inspect", {
+          folder: this.folder,
+          ...message.conversation,
+        });
       case "resume":
         return this.resume();
       case "mend": {

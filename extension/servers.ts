@@ -61,6 +61,7 @@ export class Servers {
       access: await this.access(serverOf(model)),
       helperUrl: helper.url,
       helperKey: helper.apiKey,
+      workspace: vscode.workspace.workspaceFolders?.[0]?.uri.fsPath,
       concurrency: setting("concurrency") ?? undefined,
       tokenBudget: setting("tokenBudget") ?? undefined,
     };

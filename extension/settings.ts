@@ -1,10 +1,12 @@
 import * as vscode from "vscode";
-import type { ChoicesInput, SettingsInput, ViewName } from "../server/protocol";
+import type { ChoicesInput, Manifest, SettingsInput, ViewName } from "../server/protocol";
 
 /** The `unlost.*` settings. Their defaults stand in package.json. */
 interface Configuration {
   model: string;
   helperModel: string;
+  protocol: Manifest["settings"]["protocol"];
+  databases: string;
   views: ViewName[];
   samples: number;
   seed: number;
@@ -41,6 +43,7 @@ export async function remember<Key extends keyof Configuration>(key: Key, value:
 export const runSettings = (): SettingsInput => ({
   model: setting("model"),
   helperModel: setting("helperModel") || undefined,
+  protocol: setting("protocol"),
   views: setting("views"),
   samples: setting("samples"),
   seed: setting("seed"),
@@ -50,4 +53,10 @@ export const runSettings = (): SettingsInput => ({
   maxTokens: setting("maxTokens"),
   think: setting("think"),
   context: setting("context") ?? undefined,
+});
+
+/** The folders in which a task's databases may be. */
+export const reach = (workspace: vscode.Uri) => ({
+  workspace: workspace.fsPath,
+  databases: setting("databases") || undefined,
 });

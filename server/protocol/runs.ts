@@ -13,7 +13,7 @@ export type { Turn } from "../runs/format";
 export type { Access, Key, Manifest, ModelChoice, Preparation, Result, SettingsInput, ViewName };
 
 /** How a run is carried out. None of it changes the results, so a resumed run may differ in it. */
-export interface Execution {
+export interface Execution extends Reach {
   access: Access;
   /** For the helper model, where it is on another server. */
   helperUrl?: string;
@@ -128,20 +128,20 @@ export interface RunCalls {
   }): Plan & { folder: string; tags: string[] };
   "runs/start"(params: { experiment: Experiment; folder: string; execution: Execution }): RunEnding;
   /** Plays what is missing, and what ended in an error. */
-  "runs/resume"(params: { folder: string; execution: Execution & Reach }): RunEnding;
+  "runs/resume"(params: { folder: string; execution: Execution }): RunEnding;
   /** Newest first. */
   "runs/list"(params: { workspace: string }): RunListing[];
   /** Null until the model is ready and the run has its folder. */
   "runs/report"(params: { folder: string }): Report | null;
-  /** Its progress is that of `runs/progress`, in conversations. */
   "runs/regrade"(params: Regrading): Regraded;
-  /** Its progress is that of `runs/progress`, with the workspace as the folder. */
   "benchmark/download"(params: { workspace: string; databases?: string; hubToken?: string }): Downloaded;
   "runs/conversations"(params: { folder: string; task: string }): TaskConversations;
 }
 
 export interface RunEvents {
   "runs/progress": { folder: string; progress: RunProgress };
+  /** Of grading a folder again, where a call is a conversation; or of a download into a workspace. */
+  "benchmark/progress": { folder: string; progress: RunProgress };
   "runs/text": { folder: string; text: LiveText };
 }
 

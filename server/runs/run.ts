@@ -2,13 +2,7 @@
 import { join } from "node:path";
 import { assertOursOrEmpty, claim } from "../claim";
 import { Failure } from "../failure";
-import {
-  keepDatabases,
-  locateDatabases,
-  locateKeptDatabases,
-  locationOf,
-  type Reach,
-} from "../grading/databases";
+import { keepDatabases, locateDatabases, locateKeptDatabases, locationOf } from "../grading/databases";
 import type { Execution, RunEnding } from "../protocol";
 import { assertSame, assertSameTasks } from "../settings";
 import { execute, type RunHooks } from "./execute";
@@ -35,11 +29,7 @@ export async function startRun(
   }
 }
 
-export async function resumeRun(
-  path: string,
-  execution: Execution & Reach,
-  hooks: RunHooks,
-): Promise<RunEnding> {
+export async function resumeRun(path: string, execution: Execution, hooks: RunHooks): Promise<RunEnding> {
   const { manifest, tasks } = await RunFolder.open(path);
   if (manifest.logged)
     throw new Failure(`${path} was made from a log, and has no model to play. Grade it again instead.`);

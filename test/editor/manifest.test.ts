@@ -10,8 +10,7 @@ const properties: Record<string, Property> = Object.assign(
 );
 
 test("the settings' defaults are the worker's", () => {
-  const { protocol, ...defaults } = settingsSchema.parse({});
-  expect(protocol).toBe("final");
+  const defaults = settingsSchema.parse({});
   for (const [name, value] of Object.entries(defaults)) {
     expect(properties[`unlost.${name}`]?.default, name).toEqual(value);
   }
@@ -19,7 +18,7 @@ test("the settings' defaults are the worker's", () => {
 });
 
 test("a workspace cannot name a server or a program", () => {
-  const sensitive = Object.keys(properties).filter((name) => /Url$|python/.test(name));
+  const sensitive = Object.keys(properties).filter((name) => /Url$|python|databases/.test(name));
   expect(manifest.capabilities.untrustedWorkspaces.restrictedConfigurations).toEqual(sensitive);
   for (const name of sensitive) expect(properties[name].scope, name).toBe("machine");
 });

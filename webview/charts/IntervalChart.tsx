@@ -6,6 +6,7 @@ import {
 } from "chartjs-chart-error-bars";
 import { points, range } from "../format";
 import { ChartCanvas, themeColor } from "./ChartCanvas";
+import { pointScales } from "./scales";
 
 Chart.register(BarWithErrorBarsController, BarWithErrorBar, CategoryScale, LinearScale, Tooltip);
 
@@ -24,8 +25,6 @@ const inWords = ({ value, low, high }: Interval) => `${points(value)} (95% inter
 export function IntervalChart({ intervals, axis }: { intervals: Interval[]; axis: string }) {
   const configure = (): ChartConfiguration<"barWithErrorBars", IErrorBarXDataPoint[]> => {
     const ink = themeColor("--ink");
-    const muted = themeColor("--muted");
-    const line = themeColor("--line");
     const lowest = Math.min(0, ...intervals.map(({ low }) => Math.round(low)));
     return {
       type: "barWithErrorBars",
@@ -47,21 +46,7 @@ export function IntervalChart({ intervals, axis }: { intervals: Interval[]; axis
       },
       options: {
         indexAxis: "y",
-        scales: {
-          x: {
-            min: 25 * Math.floor(lowest / 25),
-            max: 100,
-            border: { display: false },
-            ticks: { stepSize: 25, color: muted, maxRotation: 0, callback: (value) => points(Number(value)) },
-            grid: { color: ({ tick }) => (tick.value === 0 ? muted : line) },
-            title: { display: true, text: axis, color: muted },
-          },
-          y: {
-            border: { display: false },
-            grid: { display: false },
-            ticks: { color: ink, font: { size: 13 } },
-          },
-        },
+        scales: pointScales(axis, lowest),
         plugins: {
           legend: { display: false },
           tooltip: {

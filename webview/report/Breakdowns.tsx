@@ -6,6 +6,12 @@ import { useStored } from "../host";
 import { type Column, VirtualTable } from "../VirtualTable";
 import { views } from "./views";
 
+/** What damage is measured against, where the views allow it. */
+const baselineIn = (played: ViewName[]) =>
+  played.includes("sharded")
+    ? (["cleaned", "full"] as const).find((view) => played.includes(view))
+    : undefined;
+
 export function Tasks({ report, onOpen }: { report: Report; onOpen: (task: string) => void }) {
   const [filter, setFilter] = useStored("filter", "");
   const rows = useMemo(() => {
@@ -13,13 +19,14 @@ export function Tasks({ report, onOpen }: { report: Report; onOpen: (task: strin
     return report.tasks.filter(({ name, intent }) => `${name} ${intent}`.toLowerCase().includes(wanted));
   }, [report.tasks, filter]);
   const played = report.manifest.settings.views;
-  const baseline = played.includes("cleaned") ? "cleaned" : "full";
+  const baseline = baselineIn(played);
   return (
     <section>
       <div class="heading">
         <h2>Tasks</h2>
         <span class="muted">
-          Worst first. Damage is {baseline} minus contaminated. Open a task to read its conversations.
+          {baseline && `Worst first. Damage is ${baseline} minus contaminated. `}Open a task to read its
+          conversations.
         </span>
         <input
           class="actions"
@@ -42,6 +49,9 @@ export function Tasks({ report, onOpen }: { report: Report; onOpen: (task: strin
 }
 
 export function Tags({ report }: { report: Report }) {
+  // The benchmark's kinds have a table of their own.
+  const tags = report.tags.filter((tag) => !report.kinds.some(({ name }) => name === tag.name));
+  if (tags.length === 0) return null;
   return (
     <section>
       <div class="heading">
@@ -50,7 +60,7 @@ export function Tags({ report }: { report: Report }) {
       </div>
       <VirtualTable
         label="Tags"
-        rows={report.tags}
+        rows={tags}
         columns={columns<Report["tags"][number]>("Tag", report.manifest.settings.views, ({ tasks }) =>
           plural(tasks, "task"),
         )}
@@ -64,6 +74,11 @@ function columns<Row extends Breakdown>(
   played: ViewName[],
   about: (row: Row) => string,
 ): Column<Row>[] {
+  const damage: Column<Row> = {
+    title: "Damage",
+    class: "number damage",
+    cell: (row) => <Damage damage={row.damage} />,
+  };
   return [
     {
       title,
@@ -82,7 +97,7 @@ function columns<Row extends Breakdown>(
       class: `number score ${view}`,
       cell: ({ scores }: Row) => points(scores[view]),
     })),
-    { title: "Damage", class: "number damage", cell: ({ damage }) => <Damage damage={damage} /> },
+    ...(baselineIn(played) ? [damage] : []),
   ];
 }
 

@@ -1,12 +1,15 @@
 import { useMemo } from "preact/hooks";
-import type { Manifest, Report } from "../../server/protocol";
+import type { Key, Manifest, Report } from "../../server/protocol";
 import { whole } from "../format";
 import { useStoredScroll } from "../host";
 import { Tags, Tasks } from "./Breakdowns";
 import { Effects } from "./Effects";
-import { Scores, ViewDetails } from "./Scores";
+import { Kinds } from "./Kinds";
+import { Remedies } from "./Remedies";
+import { Reliability, Scores, ViewDetails } from "./Scores";
+import { Symptoms } from "./Symptoms";
 
-export function Overview({ report, onOpen }: { report: Report; onOpen: (task: string) => void }) {
+export function Overview({ report, onOpen }: { report: Report; onOpen: (task: string, at?: Key) => void }) {
   useStoredScroll("overview scroll");
   // Progress arrives many times between two reports, and need not redraw them.
   return useMemo(
@@ -25,9 +28,13 @@ export function Overview({ report, onOpen }: { report: Report; onOpen: (task: st
           <Scores report={report} />
         </div>
         {report.errors.length > 0 && <Errors errors={report.errors} onOpen={onOpen} />}
+        <Remedies remedies={report.remedies} />
+        <Kinds report={report} />
         <Tasks report={report} onOpen={onOpen} />
+        <Symptoms symptoms={report.symptoms} onOpen={onOpen} />
+        <Reliability report={report} />
         <ViewDetails report={report} />
-        {report.tags.length > 0 && <Tags report={report} />}
+        <Tags report={report} />
         <Provenance manifest={report.manifest} />
       </>
     ),
@@ -58,10 +65,13 @@ function Errors({ errors, onOpen }: { errors: Report["errors"]; onOpen: (task: s
   );
 }
 
-function Provenance({ manifest: { created, model, settings } }: { manifest: Manifest }) {
+function Provenance({ manifest: { created, model, settings, logged } }: { manifest: Manifest }) {
+  if (logged) return null;
   const facts = [
     new Date(created).toLocaleString(),
     model.server,
+    ...(settings.protocol === "lic" ? ["lic protocol"] : []),
+    ...(settings.helperModel ? [`helper ${settings.helperModel}`] : []),
     `temperature ${settings.temperature}`,
     `top-k ${settings.topK}`,
     `top-p ${settings.topP}`,

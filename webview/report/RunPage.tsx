@@ -1,9 +1,10 @@
 import { useEffect } from "preact/hooks";
-import type { ShownRun } from "../../server/protocol";
+import type { Key, ShownRun } from "../../server/protocol";
 import { plural } from "../../server/units";
 import { store, useStored } from "../host";
 import { Overview } from "./Overview";
 import { RunBanner } from "./RunBanner";
+import { pairWith } from "./samples";
 import { SideBySide } from "./SideBySide";
 import { TaskNavigation } from "./TaskNavigation";
 import { send, useRun } from "./useRun";
@@ -16,9 +17,10 @@ export function RunPage() {
   useEffect(() => send({ type: "show", task }), [task]);
   if (!run) return null;
 
-  function open(name: string | false) {
+  function open(name: string | false, at?: Key) {
     store("task scroll", 0);
-    store("sample", undefined);
+    store("sample", at?.sample);
+    if (at && run?.report) store("pair", pairWith(at.view, run.report.manifest.settings.views));
     setChosen(name);
   }
 
@@ -50,6 +52,7 @@ function Heading({ run: { source, model, report } }: { run: ShownRun }) {
   const facts = report
     ? [
         model,
+        ...(report.manifest.promptName ? [report.manifest.promptName] : []),
         `${plural(report.manifest.taskCount, "task")} × ${plural(report.manifest.settings.samples, "sample")}`,
       ]
     : [model];
@@ -57,6 +60,19 @@ function Heading({ run: { source, model, report } }: { run: ShownRun }) {
     <header class="heading">
       <h1>{source}</h1>
       <span class="muted">{facts.join(" · ")}</span>
+      {report && report.state !== "running" && (
+        <div class="actions">
+          <button class="quiet" onClick={() => send({ type: "regrade" })}>
+            Grade Again…
+          </button>
+          <button class="quiet" onClick={() => send({ type: "compare" })}>
+            Compare…
+          </button>
+          <button class="quiet" onClick={() => send({ type: "export" })}>
+            Export…
+          </button>
+        </div>
+      )}
     </header>
   );
 }

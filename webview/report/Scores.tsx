@@ -1,4 +1,5 @@
 import type { Report, ViewSummary } from "../../server/protocol";
+import { BoxChart } from "../charts/BoxChart";
 import { IntervalChart } from "../charts/IntervalChart";
 import { points, range, whole } from "../format";
 import { views } from "./views";
@@ -37,8 +38,31 @@ export function Scores({ report }: { report: Report }) {
   );
 }
 
+export function Reliability({ report }: { report: Report }) {
+  const boxes = summariesOf(report).flatMap(({ view, percentiles, score }) =>
+    percentiles && score !== null
+      ? { label: views[view].title, color: views[view].color, percentiles, mean: score }
+      : [],
+  );
+  if (boxes.length === 0) return null;
+  return (
+    <section class="card" aria-label="Aptitude and unreliability">
+      <h2>Aptitude and unreliability</h2>
+      <BoxChart boxes={boxes} axis="Points over a task's samples, averaged over the tasks" />
+      <p class="muted">
+        Whiskers run from a bad try (10th percentile) to a good one (90th). The right end is the aptitude, and
+        the whole length the unreliability. The box holds the middle half, and the dot is the score.
+      </p>
+    </section>
+  );
+}
+
 const measures: { title: string; meaning: string; value: (summary: ViewSummary) => string }[] = [
-  { title: "Score", meaning: "The mean grade of the last reply.", value: ({ score }) => points(score) },
+  {
+    title: "Score",
+    meaning: "The mean grade of the answer that counts.",
+    value: ({ score }) => points(score),
+  },
   {
     title: "95% interval",
     meaning: "The scores that the data allow.",

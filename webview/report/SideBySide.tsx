@@ -3,7 +3,9 @@ import type { LiveTurn, Manifest, Result, TaskConversations, ViewName } from "..
 import { Conversation } from "../conversation/Conversation";
 import { GradeLine, type Mark, markOf } from "../conversation/Grade";
 import { useStored, useStoredScroll } from "../host";
+import { Played } from "./Played";
 import { defaultPair, finalGrade, mostTelling, samplesOf } from "./samples";
+import { send } from "./useRun";
 import { views } from "./views";
 
 interface Props {
@@ -131,6 +133,17 @@ function Side({ view, choices, onChoose, result: saved, live, playing, markdown 
             </option>
           ))}
         </select>
+        {result && result.turns.length > 0 && (
+          <button
+            class="quiet"
+            title="Open this conversation in the inspector, to find the reply that did it"
+            onClick={() =>
+              send({ type: "inspect", conversation: { task: result.task, view, sample: result.sample } })
+            }
+          >
+            Inspect
+          </button>
+        )}
         <p class="muted">
           {meaning}
           {result?.sameAs && ` For this task it is the same as ${views[result.sameAs].title.toLowerCase()}.`}
@@ -140,7 +153,11 @@ function Side({ view, choices, onChoose, result: saved, live, playing, markdown 
           reason={result?.error ?? finalGrade(result)?.reason}
         />
       </header>
-      <Conversation turns={result?.turns ?? live} markdown={markdown} writing={!result} />
+      {result ? (
+        <Played result={result} markdown={markdown} />
+      ) : (
+        <Conversation turns={live} markdown={markdown} writing />
+      )}
     </section>
   );
 }

@@ -12,6 +12,12 @@ export function defaultPair(played: ViewName[]): Pair {
   return [left, right];
 }
 
+/** The default pair, with this view in it. */
+export function pairWith(view: ViewName, played: ViewName[]): Pair {
+  const pair = defaultPair(played);
+  return pair.includes(view) ? pair : [pair[0], view];
+}
+
 /** A view's results by sample. */
 export const samplesOf = (results: Result[], view: ViewName): Map<number, Result> =>
   new Map(results.filter((result) => result.view === view).map((result) => [result.sample, result]));

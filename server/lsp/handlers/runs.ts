@@ -17,20 +17,21 @@ import { type Handlers, type Notify, PROGRESS_MS } from "./handler";
 export function runHandlers(notify: Notify): Handlers<RunCalls> {
   const runs = runLibrary();
 
-  const reporting = async <T>(folder: string, signal: AbortSignal, run: (hooks: RunHooks) => Promise<T>) => {
-    const updates = throttle(PROGRESS_MS, (progress: RunProgress) =>
-      notify("runs/progress", { folder, progress }),
-    );
-    try {
-      return await run({
-        signal,
-        onProgress: updates.push,
-        onText: (text) => notify("runs/text", { folder, text }),
-      });
-    } finally {
-      updates.flush();
-    }
-  };
+  const reportingAs =
+    (event: "runs/progress" | "benchmark/progress") =>
+    async <T>(folder: string, signal: AbortSignal, run: (hooks: RunHooks) => Promise<T>) => {
+      const updates = throttle(PROGRESS_MS, (progress: RunProgress) => notify(event, { folder, progress }));
+      try {
+        return await run({
+          signal,
+          onProgress: updates.push,
+          onText: (text) => notify("runs/text", { folder, text }),
+        });
+      } finally {
+        updates.flush();
+      }
+    };
+  const [playing, working] = [reportingAs("runs/progress"), reportingAs("benchmark/progress")];
 
   return {
     "models/list": ({ kind, access }) => listModels(kind, access),
@@ -44,16 +45,15 @@ export function runHandlers(notify: Notify): Handlers<RunCalls> {
       };
     },
     "runs/start": ({ experiment, folder, execution }, signal) =>
-      reporting(folder, signal, async (hooks) => startRun(await setUp(experiment), folder, execution, hooks)),
+      playing(folder, signal, async (hooks) => startRun(await setUp(experiment), folder, execution, hooks)),
     "runs/resume": ({ folder, execution }, signal) =>
-      reporting(folder, signal, (hooks) => resumeRun(folder, execution, hooks)),
+      playing(folder, signal, (hooks) => resumeRun(folder, execution, hooks)),
     "runs/list": ({ workspace }) => runs.list(runsFolder(workspace)),
     "runs/report": async ({ folder }) =>
       RunFolder.exists(folder) || isLog(folder) ? (await runs.open(folder)).report() : null,
-    "runs/regrade": (request, signal) =>
-      reporting(request.folder, signal, (hooks) => regrade(request, hooks)),
+    "runs/regrade": (request, signal) => working(request.folder, signal, (hooks) => regrade(request, hooks)),
     "benchmark/download": (request, signal) =>
-      reporting(request.workspace, signal, async ({ onProgress }) => {
+      working(request.workspace, signal, async ({ onProgress }) => {
         const { downloadBenchmark } = await import("../../benchmark/download");
         return downloadBenchmark(join(request.workspace, BENCHMARK_FILE), {
           ...request,

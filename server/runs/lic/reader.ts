@@ -39,7 +39,7 @@ export function spanIn(reply: string, copied: string): string | undefined {
   const words = oneSpaced(copied).split(" ");
   if (words[0] === "") return undefined;
   const pattern = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("\\s+");
-  return new RegExp(`(?<!\\w|\\d[.,/])${pattern}(?!\\w|[.,/]\\d)`).exec(reply)?.[0];
+  return new RegExp(`(?<![\\w−-]|\\d[.,/])${pattern}(?!\\w|[.,/]\\d)`).exec(reply)?.[0];
 }
 
 function read<T>(
