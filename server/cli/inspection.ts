@@ -34,7 +34,7 @@ const blameBlocks = ({ verdict, turns, notes }: Blame, chat: Chat): Block[] => [
       rows: turns.flatMap((turn) => rowOf(turn, chat)),
     },
   },
-  { lines: notes },
+  { lines: ["Both rates are of fresh endings, written with the replies after that one deleted.", ...notes] },
 ];
 
 export function addInspectionCommands(program: Program, print: Print): void {

@@ -18,6 +18,7 @@ const references = [
 ];
 const REFERENCE = new RegExp(`\\b(?:${references.join("|")})\\b`, "i");
 const BARE_ANSWER = /^(?:yes|yeah|yep|no|nope|sure|ok|okay|exactly|correct|wrong|continue|go on|why)\b/i;
+const COURTESY = /\b(?:help|assist|anything else)\b/i;
 const SHORT_WORDS = 3;
 
 /** The words with which `text` leans on `reply`, if it does. */
@@ -26,7 +27,8 @@ export function leaningWords(text: string, reply: string): string | undefined {
   if (reference) return reference;
   const brief = text.trim();
   const isShort = brief.length < 40 && brief.split(/\s+/).length <= SHORT_WORDS;
-  const answersQuestion = /[?？]/.test(reply.slice(-80));
+  const ending = reply.slice(-80);
+  const answersQuestion = /[?？]/.test(ending) && !COURTESY.test(ending);
   return brief && isShort && (answersQuestion || BARE_ANSWER.test(brief)) ? brief : undefined;
 }
 

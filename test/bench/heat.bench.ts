@@ -73,7 +73,7 @@ export async function speed(folder: string) {
   const tasks = generateTasks({ family: "arithmetic", count: 400, seed: SEED });
   const words = tasks.flatMap(({ shards }) => shards.join(" ").split(" "));
   const text = (length: number) => words.splice(0, length).join(" ");
-  const messages = Array.from({ length: 8 }, () => [user(text(35)), assistant(text(160))]).flat();
+  const messages = Array.from({ length: 8 }, () => [user(text(35)), assistant(text(140))]).flat();
   const { ask } = inspecting(folder, [{ id: "long", messages }]);
 
   freeIdleEngine();

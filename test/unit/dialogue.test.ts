@@ -104,6 +104,7 @@ describe("leaning", () => {
 
   test("a short answer leans on a question, in any language", () => {
     expect(leaningWords("Blau", "Welche Farbe?")).toBe("Blau");
+    expect(leaningWords("Name a city.", "Hello! How can I help?")).toBeUndefined();
   });
 
   const flagged = (shards: string[]) =>
