@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { SharderChoice } from "../../server/protocol";
+import type { SharderChoice, ShardingStep } from "../../server/protocol";
 import { serverOf, type Servers } from "../servers";
 import { isSet, setting } from "../settings";
 import type { Worker } from "../worker";
@@ -18,14 +18,14 @@ type Work<T> = (
 
 /** Runs the worker's sharding with a progress notification that can cancel it. */
 export class Sharder {
-  private readonly listeners = new Map<string, (message: string, fraction?: number) => void>();
+  private readonly listeners = new Map<string, (step: ShardingStep) => void>();
 
   constructor(
     worker: Worker,
     private readonly servers: Servers,
   ) {
     worker.on("sharding/progress", ({ request, step }) =>
-      this.listeners.get(request)?.(step.message, step.fraction),
+      this.listeners.get(request)?.(step),
     );
   }
 
@@ -36,10 +36,10 @@ export class Sharder {
     const location = sharder ? vscode.ProgressLocation.Notification : vscode.ProgressLocation.Window;
     return vscode.window.withProgress({ location, cancellable: true }, async (progress, token) => {
       let shown = 0;
-      this.listeners.set(request, (message, fraction) => {
+      this.listeners.set(request, ({ message, fraction, detail }) => {
         const percent = fraction === undefined ? undefined : Math.floor(100 * fraction);
         if (percent === undefined) return progress.report({ message });
-        progress.report({ message: `${message}: ${percent}%`, increment: percent - shown });
+        progress.report({ message: `${message}: ${detail ?? `${percent}%`}`, increment: percent - shown });
         shown = percent;
       });
       try {

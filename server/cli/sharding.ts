@@ -67,7 +67,7 @@ export function addShardingCommands(program: Program, print: Print): void {
         { ...found, questions: found.questions.slice(0, limit) },
         out ?? join(dir, `${name}.tasks.jsonl`),
         sharder,
-        { signal, onProgress: ({ message, fraction }) => sharder && display.show(message, fraction) },
+        { signal, onProgress: ({ message, fraction, detail }) => sharder && display.show(message, fraction, detail) },
       ).finally(() => display.close());
       const skipped = done.skipped.slice(0, ROWS_SHOWN).map(({ where, reason }) => `${where}: ${reason}`);
       print({

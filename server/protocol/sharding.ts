@@ -21,6 +21,9 @@ export interface SharderChoice {
   concurrency?: number;
 }
 
+/** `detail` counts the questions. */
+export type ShardingStep = Preparation & { detail?: string };
+
 /** What is left out is found by its name. */
 export interface QuestionColumns {
   question?: string;
@@ -135,7 +138,7 @@ export interface ShardingCalls {
 }
 
 export interface ShardingEvents {
-  "sharding/progress": { request: string; step: Preparation };
+  "sharding/progress": { request: string; step: ShardingStep };
 }
 
 /** The extension tells the page of gradual sharding. */

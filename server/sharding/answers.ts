@@ -13,7 +13,9 @@ const MOST_WORDS_TO_MATCH = 6;
 const absent = /^(?:|-|n\/a|null|nan)$/i;
 const spreadsheetError = /^#(?:N\/A|#{2,}|[A-Z/0]+[!?])$/;
 
-const dressed = /^([-−+(]?)(?:\p{Sc}\s?)?(-?)([\d.,'’\s]*\d\.?)(e[-+]?\d+)?\s?(?:%|\p{Sc})?\)?$/iu;
+/** A number with its sign, wherever an account puts it, and its currency or unit. */
+const dressed =
+  /^([-−+(]?)(?:\p{Sc}\s?)?(-?)([\d.,'’\s]*\d\.?)([eE][-+]?\d+)?(?:\s?(?:%|\p{Sc})| \p{Ll}{2,})?([-)]?)$/u;
 const notations = {
   point: /^(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[,'’\s]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.\d+)?$/,
   comma: /^(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[.'’\s]\d{3})+)(?:,\d+)?$/,
@@ -21,10 +23,11 @@ const notations = {
 
 /** The value of a number with a decimal point, and with a decimal comma, where it can be read so. */
 function readings(text: string): { point?: number; comma?: number } {
-  const [, sign = "", innerSign = "", written, exponent = ""] = dressed.exec(text) ?? [];
+  const narrow = text.replace(/[！-～]/g, (wide) => wide.normalize("NFKC"));
+  const [, sign = "", innerSign = "", written, exponent = "", lastSign = ""] = dressed.exec(narrow) ?? [];
   if (written === undefined) return {};
   const digits = written.replace(/\.$/, "");
-  const minus = /[-−(]/.test(sign + innerSign) ? "-" : "";
+  const minus = /[-−(]/.test(sign + innerSign + lastSign) ? "-" : "";
   const read = (notation: RegExp, plain: string) => {
     const value = notation.test(digits) ? Number(minus + plain + exponent) : NaN;
     // A longer number would be rounded, and is matched as a text.

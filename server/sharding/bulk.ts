@@ -83,7 +83,7 @@ async function shardEach(
   const outbox = new Outbox(tally);
   const saving = outbox.keepSaving(ended.signal).catch((error: unknown) => halt.abort(error));
   let done = 0;
-  const report = () => hooks.onProgress?.({ message: "Sharding", fraction: done / questions.length });
+  const report = () => hooks.onProgress?.({ message: "Sharding", fraction: done / questions.length, detail: `${done} of ${questions.length}` });
 
   const queue = questions.entries();
   const work = async () => {

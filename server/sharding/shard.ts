@@ -1,12 +1,12 @@
 // Turns one prompt into a task: by a model where its work holds up, and otherwise by sentence.
 import { z } from "zod";
-import type { Backend, Preparation } from "../backends/backend";
+import type { Backend } from "../backends/backend";
 import { connect } from "../backends/connect";
 import { Failure } from "../failure";
 import type { Expect } from "../grading/expect";
 import { lastObject } from "../grading/last-object";
 import { splitReasoning } from "../grading/reasoning";
-import type { ShardedPrompt, SharderChoice } from "../protocol";
+import type { ShardedPrompt, SharderChoice, ShardingStep } from "../protocol";
 import { missingFacts } from "../tasks/facts";
 import { faultsIn, lost, missingNumbers, TOO_FEW } from "./faults";
 import { shardingMessages, shardingSchema } from "./prompt";
@@ -21,7 +21,7 @@ export interface Sharder {
 
 export interface ShardingHooks {
   signal: AbortSignal;
-  onProgress?: (step: Preparation) => void;
+  onProgress?: (step: ShardingStep) => void;
 }
 
 export function assertShardable(prompt: string): void {

@@ -58,7 +58,7 @@ afterAll(() => session?.close());
 
 test("a selection is sharded, and written only after its review", async () => {
   await testing.openFile("notes.txt");
-  await editor.page.keyboard.press("ControlOrMeta+a");
+  await testing.selectLine("Ann");
   await editor.command("Unlost: Shard This Prompt");
   await textOf(editor.choice("Add to prompts.tasks.jsonl"), 120_000).toMatch(/by SmolLM2|The model's/);
   //SHOT review

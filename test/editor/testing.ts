@@ -24,6 +24,11 @@ export class Testing {
     await this.editor.page.locator(".command-center-center").click();
     await this.editor.page.locator(".quick-input-box input").fill(name);
     await this.editor.choice(name).click();
-    await this.editor.tab(name).waitFor();
+    await this.editor.page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor();
+  }
+
+  async selectLine(text: string) {
+    await this.editor.page.locator(".view-line", { hasText: text }).click({ clickCount: 3 });
+    await this.editor.statusBar.getByText("selected").waitFor();
   }
 }

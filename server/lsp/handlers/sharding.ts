@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { currentTaskFile } from "../../language/open-files";
 import { runsFolder } from "../../paths";
-import type { Preparation, ShardingCalls } from "../../protocol";
+import type { ShardingCalls, ShardingStep } from "../../protocol";
 import { loadTasks } from "../../runs/experiment";
 import { RunFolder } from "../../runs/folder";
 import { checkFor } from "../../sharding/answers";
@@ -23,7 +23,7 @@ export function shardingHandlers(notify: Notify): Handlers<ShardingCalls> {
 
   const hooksFor = (request: string, signal: AbortSignal): ShardingHooks => ({
     signal,
-    onProgress: throttle(PROGRESS_MS, (step: Preparation) => notify("sharding/progress", { request, step }))
+    onProgress: throttle(PROGRESS_MS, (step: ShardingStep) => notify("sharding/progress", { request, step }))
       .push,
   });
 
