@@ -23,5 +23,9 @@ export function startScriptedOllama(before: () => Promise<unknown> | void = () =
     size: 1e9,
     details: {},
   }));
-  return mockOllama.start(chat, { "/api/tags": answer({ models }) });
+  const show: Handler = (response, request) =>
+    /^(steady|lost)/.test(String(request.body.model))
+      ? answer({ capabilities: ["completion"] })(response, request)
+      : answer({ error: "model not found" }, 404)(response, request);
+  return mockOllama.start(chat, { "/api/tags": answer({ models }), "/api/show": show });
 }
