@@ -82,22 +82,34 @@ export function orderingOf(sql: string): { unlimited: string; skips: boolean } |
 }
 
 export interface Literal {
-  value: string | number;
-  /** The column that is named last before it, in upper case. */
+  /** Without its quotes. */
+  value: string;
+  /** The column that is named last before it. */
   column: string;
 }
 
-/** The values that a query compares with. `columns` are in upper case. */
-export function literalsOf(sql: string, columns: Set<string>): Literal[] {
-  const literals: Literal[] = [];
+export interface Conditions {
+  literals: Literal[];
+  /** Columns that are matched with each other, by = or IN. */
+  joins: [string, string][];
+}
+
+/** What a query compares `columns` with. Their names are in upper case. */
+export function conditionsOf(sql: string, columns: Set<string>): Conditions {
+  const conditions: Conditions = { literals: [], joins: [] };
   let column: string | undefined;
-  for (const { text, word } of tokensOf(sql)) {
+  let awaitsPartner: string | undefined;
+  // The table before a column's dot is left out.
+  const tokens = tokensOf(sql).filter(({ text }, index, all) => text !== "." && all[index + 1]?.text !== ".");
+  for (const { text, word } of tokens) {
     const name = word.replace(/^["`[]|["`\]]$/g, "");
-    if (columns.has(name)) column = name;
-    else if (["SELECT", "LIMIT", "HAVING", "BY"].includes(word)) column = undefined;
-    else if (column && /^\d+(?:\.\d+)?$/.test(text)) literals.push({ value: Number(text), column });
-    else if (column && /^['"]./.test(text))
-      literals.push({ value: text.slice(1, -1).replaceAll("''", "'"), column });
+    if (columns.has(name)) {
+      if (awaitsPartner) conditions.joins.push([awaitsPartner, name]);
+      column = name;
+    } else if (["SELECT", "LIMIT", "HAVING", "BY"].includes(word)) column = undefined;
+    else if (column && /^\d+(?:\.\d+)?$|^['"]./.test(text))
+      conditions.literals.push({ value: text.replace(/^['"]|['"]$/g, "").replaceAll("''", "'"), column });
+    if (word !== "(" && word !== "SELECT") awaitsPartner = word === "=" || word === "IN" ? column : undefined;
   }
-  return literals;
+  return conditions;
 }

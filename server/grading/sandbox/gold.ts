@@ -1,6 +1,6 @@
 // A gold query on one database, and how another query differs from it.
 import { plural } from "../../units";
-import { type Literal, literalsOf, orderingOf, statementsOf } from "../sql-text";
+import { type Conditions, conditionsOf, orderingOf, statementsOf } from "../sql-text";
 import { excerpt } from "../verdict";
 import { type Database, NULL, Refusal, type Result, type Row } from "./database";
 import { perturb } from "./perturb";
@@ -25,11 +25,18 @@ const show = (rows: Row[]): string =>
       .join(" ") + (rows.length > 5 ? " …" : ""),
   );
 
+function conditionsIn(sql: string, { reads }: Result): Conditions {
+  const named = [...reads.values()].flatMap((names) => [...names]);
+  return conditionsOf(sql, new Set(named.filter(Boolean).map((name) => name.toUpperCase())));
+}
+
+const valuesOf = ({ literals }: Conditions): string =>
+  JSON.stringify([...new Set(literals.map(({ value }) => value))].sort());
+
 export class Gold {
   readonly result: Result;
   private readonly sql: string;
-  private readonly columns: Set<string>;
-  private readonly literals: Literal[];
+  private readonly conditions: Conditions;
   private attempts: number[] | undefined;
 
   /** Throws a Refusal if the query does not run. */
@@ -41,26 +48,25 @@ export class Gold {
     if (sql === undefined || second !== undefined) throw new Refusal("is not one statement");
     this.sql = sql;
     this.result = this.run(sql);
-    const named = [...this.result.reads.values()].flatMap((names) => [...names]);
-    this.columns = new Set(named.map((name) => name.toUpperCase()));
-    this.literals = literalsOf(sql, this.columns);
+    this.conditions = conditionsIn(sql, this.result);
   }
 
   /** Why `answer` is wrong, going on from "The query", or undefined if it is right. */
   fault(answer: string): string | undefined {
-    const fault = this.compare(this.result, answer);
-    // Elsewhere a changed copy would mostly catch right queries that rely on how the data is, such as unique names.
-    if (fault || !(isBlank(this.result) || this.lacksValue(answer))) return fault;
-    for (const attempt of this.tellingAttempts()) {
+    const outcome = this.compare(this.result, answer);
+    if (typeof outcome === "string") return outcome;
+    const isAlike =
+      valuesOf(conditionsIn(answer, outcome)) === valuesOf(this.conditions) &&
+      [...this.result.reads.keys()].every((table) => outcome.reads.has(table));
+    // Here a changed copy would mostly catch right queries that rely on how the data is, such as unique names.
+    if (isAlike && !isBlank(this.result)) return undefined;
+    const attempts = this.tellingAttempts();
+    for (const attempt of attempts) {
       const onCopy = this.perturbed(attempt, () => this.compare(this.run(this.sql), answer));
-      if (onCopy) return `agrees only by chance. With some rows of the database changed, it ${onCopy}`;
+      if (typeof onCopy === "string") return `agrees only by chance. With some rows of the database changed, it ${onCopy}`;
     }
-    if (!isBlank(this.result) || this.tellingAttempts().length > 0) return undefined;
-    const { reads } = this.database.query(answer, GOLD_STEPS, 0);
-    const isRelated = [...this.result.reads].every(([table, names]) =>
-      [...names].every((name) => (name ? reads.get(table)?.has(name) : reads.has(table))),
-    );
-    return isRelated && !this.lacksValue(answer) ? undefined : "finds nothing, but not from the right columns and values";
+    const isUnproven = isBlank(this.result) && attempts.length === 0 && !isAlike;
+    return isUnproven ? "finds nothing, but not with the right tables and values" : undefined;
   }
 
   private run(sql: string): Result {
@@ -69,19 +75,19 @@ export class Gold {
     return result;
   }
 
-  private lacksValue(answer: string): boolean {
-    const values = new Set(literalsOf(answer, this.columns).map(({ value }) => String(value)));
-    return this.literals.some(({ value }) => !values.has(String(value)));
-  }
-
-  private compare({ rows: wanted, steps }: Result, answer: string): string | undefined {
-    let rows: Row[];
+  /** The answer's result if it is right, and else why not. */
+  private compare({ rows: wanted, steps }: Result, answer: string): Result | string {
+    let result;
     try {
-      ({ rows } = this.database.query(answer, Math.max(ANSWER_STEPS, 100 * steps), wanted.length));
+      result = this.database.query(answer, Math.max(ANSWER_STEPS, 100 * steps), wanted.length);
     } catch (error) {
       if (error instanceof Refusal) return error.message;
       throw error;
     }
+    return this.difference(wanted, result.rows) ?? result;
+  }
+
+  private difference(wanted: Row[], rows: Row[]): string | undefined {
     if (rows.length > wanted.length) return `gives more than the right ${plural(wanted.length, "row")}`;
     if (rows.length < wanted.length) return `gives ${plural(rows.length, "row")}, not ${wanted.length}`;
     const [width = 0, rightWidth = 0] = [rows[0]?.length, wanted[0]?.length];
@@ -106,7 +112,7 @@ export class Gold {
 
   private perturbed<Value>(attempt: number, work: () => Value): Value {
     return this.database.tentatively((connection) => {
-      perturb(connection, this.result.reads, this.literals, attempt);
+      perturb(connection, this.result.reads, this.conditions, attempt);
       return work();
     });
   }
