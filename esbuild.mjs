@@ -39,7 +39,8 @@ require("deno/install_api.cjs").runInstall();
 for (const [name, files] of Object.entries(require("./server/grading/runtime-files.json")))
   for (const file of files) await place(`node_modules/${name}/${file}`, `dist/runtime/${name}/${file}`);
 await place("node_modules/@sqlite.org/sqlite-wasm/dist/sqlite3.wasm", "dist/sandbox/sqlite3.wasm");
-for (const file of ["child.ts", "harness.py"]) await cp(`server/grading/sandbox/${file}`, `dist/sandbox/${file}`);
+for (const file of ["child.ts", "harness.py"])
+  await cp(`server/grading/sandbox/${file}`, `dist/sandbox/${file}`);
 await cp("server/engine", "dist/engine", {
   recursive: true,
   filter: (path) => !path.includes("__pycache__"),

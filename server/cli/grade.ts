@@ -57,13 +57,17 @@ export function addGradeCommands(program: Program, print: Print): void {
     .option("--helper-model <model>", `the judge of rubric and insights checks: ${MODEL_HELP}`)
     .option("--helper-url <url>", "the judge's server; its key is read from UNLOST_HELPER_API_KEY")
     .action(async (path, { replies: repliesPath, databases, helperModel, helperUrl }) => {
-      if (helperUrl !== undefined && helperModel === undefined) throw new Failure("--helper-url needs --helper-model.");
+      if (helperUrl !== undefined && helperModel === undefined)
+        throw new Failure("--helper-url needs --helper-model.");
       const { entries, problems } = await readTaskFile(path);
       const errors = problems.filter(({ severity }) => severity === "error");
       for (const problem of errors) console.error(describeProblem(path, problem));
       const tasks = new Map(entries.map(({ task }) => [task.id, task]));
       await locateDatabases([...tasks.values()], path, { databases });
-      const replies = parseReplies(repliesPath, await readText({ name: "replies file", maxMegabytes: 200 }, repliesPath));
+      const replies = parseReplies(
+        repliesPath,
+        await readText({ name: "replies file", maxMegabytes: 200 }, repliesPath),
+      );
 
       const signal = interruption();
       const needsJudge = replies.some(({ id }) => judgeCalls(tasks.get(id)?.expect) > 0);

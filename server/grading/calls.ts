@@ -20,7 +20,9 @@ const loosely = (text: string): string => fold(text).replace(/[\s,./\-_*^]/g, ""
 function matches(allowed: unknown, value: unknown): boolean {
   // A number keeps its sign and its point: "-1.5" is not "15".
   if (typeof allowed === "string" && typeof value === "string")
-    return numeral.test(allowed) && numeral.test(value) ? allowed === value : loosely(allowed) === loosely(value);
+    return numeral.test(allowed) && numeral.test(value)
+      ? allowed === value
+      : loosely(allowed) === loosely(value);
   // Allows for the rounding of a sum such as 7 / 100.
   if (typeof allowed === "number" && typeof value === "number")
     return Math.abs(value - allowed) <= 4 * Number.EPSILON * Math.abs(allowed);
@@ -39,7 +41,11 @@ function faults(parameters: JsonObject, given: JsonObject): string[] {
     if (value === undefined) return [`${key} is missing`];
     if (allowed.some((item) => matches(item, value))) return [];
     const options = allowed.filter((item) => item !== OPTIONAL).map(quote);
-    return [options.length > 0 ? `${key} is ${quote(value)}, not ${options.join(" or ")}` : `${key} is not expected`];
+    return [
+      options.length > 0
+        ? `${key} is ${quote(value)}, not ${options.join(" or ")}`
+        : `${key} is not expected`,
+    ];
   });
 }
 
@@ -48,7 +54,10 @@ function faultsOf({ parameters }: Wanted, { named, positional }: Call): string[]
   const names = Object.keys(parameters).slice(0, positional.length);
   if (names.length < positional.length || names.some((name) => Object.hasOwn(named, name)))
     return ["there are too many arguments"];
-  return faults(parameters, { ...Object.fromEntries(names.map((name, index) => [name, positional[index]])), ...named });
+  return faults(parameters, {
+    ...Object.fromEntries(names.map((name, index) => [name, positional[index]])),
+    ...named,
+  });
 }
 
 /** A call may fit several that are wanted, so an earlier pairing gives way where it can. */
@@ -73,10 +82,13 @@ function show({ name, named, positional }: Call): string {
 }
 
 export function checkCalls(check: CallsCheck, reply: string): Grade {
-  const wanted = check.flatMap((call) => Object.entries(call).map(([name, parameters]) => ({ name, parameters })));
+  const wanted = check.flatMap((call) =>
+    Object.entries(call).map(([name, parameters]) => ({ name, parameters })),
+  );
   const known: Known = new Map();
   for (const { name, parameters } of wanted)
-    if (!known.get(name)?.takesNothing) known.set(name, { takesNothing: faults(parameters, {}).length === 0 });
+    if (!known.get(name)?.takesNothing)
+      known.set(name, { takesNothing: faults(parameters, {}).length === 0 });
   const calls = findCalls(reply, known);
   if (calls.length === 0) return unanswered("The reply calls no function.");
   const answer = calls.map(show).join(", ");

@@ -1,10 +1,10 @@
-// Decides which number in a reply is its answer. It sees neither the gold nor the user turns, so the same
-// reply gets the same reading in every view.
+// Decides which number in a reply is its answer. It never sees the gold, and sees the same user turns in every
+// view, so the same reply always gets the same reading.
 import { type Mention, mentionsIn } from "./mentions";
 import { type Numeral, plainMath, spelledNumber } from "./numerals";
 import { partitionPoint } from "./partition-point";
 
-type Answer = Pick<Numeral, "text" | "value" | "scale">;
+type Answer = Pick<Numeral, "text" | "value" | "scale"> & { start?: number };
 
 export interface FinalNumber extends Answer {
   /** Why this one, for the grade's reason. */
@@ -16,6 +16,8 @@ interface Reply {
   /** In order. */
   mentions: Mention[];
   lastResult: Mention | undefined;
+  /** What the user asks to count, in lower case. */
+  asked: string | undefined;
 }
 
 /** The working goes on after it, to another result. */
@@ -48,6 +50,15 @@ function mainNumber(statement: Mention[]): Mention | undefined {
     (best, mention) => (best && best.arrival > mention.arrival ? best : mention),
     candidates.at(0),
   );
+}
+
+/** "56 hens and 124 goats" answers "how many hens" with 56, though the goats come last. */
+function countingAsked({ asked }: Reply, main: Mention, statement: Mention[]): Mention {
+  if (asked === undefined || main.isResult || main.unit === undefined || main.unit === asked) return main;
+  const fitting = statement.filter(
+    ({ unit, isAside, isOperand }) => unit === asked && !isAside && !isOperand,
+  );
+  return mainNumber(fitting) ?? main;
 }
 
 /** Only where the words stand alone: "the answer is one of these" gives no number. */
@@ -87,9 +98,10 @@ function markedAnswer(reply: Reply): Answer | undefined {
     const [claim = ""] = statement.split(/\b(?:because|since|not|which)\b/, 1);
     const mentions = between(reply, start, start + claim.length);
     const [first] = mentions;
-    if (first && first.start - start <= 1 && !/^[^,(]*=/.test(claim)) return first;
-    const main = mainNumber(mentions);
-    if (main && (groups?.box || !isOvertaken(reply, main))) return main;
+    const isDirect = first && first.start - start <= 1 && !/^[^,(]*=/.test(claim);
+    const main = isDirect ? first : mainNumber(mentions);
+    if (main && (isDirect || groups?.box || !isOvertaken(reply, main)))
+      return countingAsked(reply, main, mentions);
     const spelled = spelledAnswer(claim);
     if (spelled) return spelled;
   }
@@ -97,18 +109,37 @@ function markedAnswer(reply: Reply): Answer | undefined {
 }
 
 /** Bold that is a heading, or that another result follows, is not the answer. */
-function boldAnswer(reply: Reply): Answer | undefined {
+function boldAnswer(reply: Reply): Mention | undefined {
   const { text } = reply;
   for (const { 0: span, index } of Array.from(text.matchAll(/\*\*[^*\n]{1,200}\*\*/g)).reverse()) {
     const end = index + span.length;
-    const answer = mainNumber(between(reply, index, end));
+    const statement = between(reply, index, end);
+    const answer = mainNumber(statement);
     if (!answer || span.endsWith(":**") || text[end] === ":") continue;
-    return isOvertaken(reply, answer) ? undefined : answer;
+    return isOvertaken(reply, answer) ? undefined : countingAsked(reply, answer, statement);
   }
   return undefined;
 }
 
 const turnsToUser = /\?[\s*]*$|\b(?:let me know|tell me|feel free)\b/i;
+
+/** The bullets of a closing list make one statement. */
+function startOfList(text: string, start: number): number {
+  const isBullet = (index: number) => /^[-*•] /.test(text.slice(index, index + 2));
+  let first = start;
+  while (first > 1 && isBullet(first)) {
+    const above = text.lastIndexOf("\n", first - 2) + 1;
+    if (!isBullet(above)) break;
+    first = above;
+  }
+  return first;
+}
+
+/** Undefined unless the request asks "how many" just once, since earlier questions may be steps on the way. */
+function askedIn(request: string): string | undefined {
+  const [only, second] = request.toLowerCase().matchAll(/\bhow many (?:[a-z-]+ )??([a-z]+s)\b/g);
+  return second ? undefined : only?.[1];
+}
 
 /** From the last sentence that states a number. A question or an offer of help states none. */
 function lastStated(reply: Reply): Answer | undefined {
@@ -116,23 +147,31 @@ function lastStated(reply: Reply): Answer | undefined {
   for (const sentence of reply.text.split(sentenceEnd).reverse()) {
     const start = end - sentence.length;
     const answer = mainNumber(between(reply, start, end));
-    if (answer && !turnsToUser.test(sentence)) return answer;
+    if (answer && !turnsToUser.test(sentence))
+      return countingAsked(reply, answer, between(reply, startOfList(reply.text, start), end));
     end = start - 1;
   }
   return undefined;
 }
 
-export function finalNumber(written: string): FinalNumber | undefined {
+export function finalNumber(written: string, request: string): FinalNumber | undefined {
   const text = plainMath(written);
   const mentions = mentionsIn(text);
   const reply = {
     text,
     mentions,
     lastResult: mentions.findLast(({ isResult, isAside }) => isResult && !isAside),
+    asked: askedIn(request),
   };
   const marked = markedAnswer(reply);
-  if (marked) return { ...marked, source: "marked answer" };
   const bold = boldAnswer(reply);
+  // The working went on after the mark, and its result was then set in bold.
+  const isRestated =
+    marked?.start !== undefined &&
+    bold &&
+    bold.arrival > marked.start &&
+    bold.value === reply.lastResult?.value;
+  if (marked && !isRestated) return { ...marked, source: "marked answer" };
   if (bold) return { ...bold, source: "bold answer" };
   const last = lastStated(reply) ?? spelledAnswer(text.replace(/^\*+/, ""));
   return last && { ...last, source: "final number" };

@@ -26,7 +26,9 @@ function jsonCalls(value: unknown, known: Known): Call[] {
   if (typeof name === "string" && (isObject(named) || known.has(name)))
     return [{ name, named: isObject(named) ? named : {}, positional: [] }];
   return Object.entries(value).flatMap(([key, inner]) =>
-    known.has(key) && isObject(inner) ? [{ name: key, named: inner, positional: [] }] : jsonCalls(inner, known),
+    known.has(key) && isObject(inner)
+      ? [{ name: key, named: inner, positional: [] }]
+      : jsonCalls(inner, known),
   );
 }
 

@@ -26,7 +26,7 @@ type Checks = {
 
 /** Those that extract an answer come first, and those that cost time or can end in an error last. */
 const checks: Checks = {
-  number: checkNumber,
+  number: (expected, reply, { turns }) => checkNumber(expected, reply, turns),
   json: checkJson,
   calls: async (calls, reply) => (await import("./calls")).checkCalls(calls, reply),
   equals: checkEquals,

@@ -11,9 +11,12 @@ export interface Mention extends Numeral {
   isSetting: boolean;
   /** Where the reply last worked this value out, or else first named it. Givens come early, answers late. */
   arrival: number;
+  /** The plural noun that it counts, in lower case. */
+  unit: string | undefined;
 }
 
 const reach = 48;
+const bracketReach = 160;
 
 /** "Step 3", or "the 2nd". */
 const isLabel = (left: string, right: string): boolean =>
@@ -28,6 +31,16 @@ const beforeOperator = /^%?(?: ?[a-z/]{1,15}){0,2}\)? ?(?:[-+×x*·÷/]|\\times|
 const afterOperator = /\d ?[-+×*·÷] ?\p{Sc}?$/u;
 const settingWords =
   /\b(?:in|over|after|for|per|every|each|during|within|across|among|between|out of|all|from|on|first|last|next|those|these|the|his|her|their|than|not) \p{Sc}?$/iu;
+
+const unitOf = (left: string, right: string): string | undefined =>
+  (/^\**(?: [a-z-]{1,15})?? ([a-z]{2,20}[^\Wisu]s)\b/i.exec(right) ??
+    /number of ([a-z]+s)(?: [a-z]+){0,3} (?:is|=)(?: [a-z]+)? \**$/i.exec(left))?.[1]?.toLowerCase();
+
+function isInBrackets(text: string, start: number): boolean {
+  const left = text.slice(Math.max(0, start - bracketReach), start);
+  const bracket = left.lastIndexOf("(");
+  return bracket > Math.max(left.lastIndexOf(")"), left.lastIndexOf("\n")) && left[bracket - 1] !== "\\";
+}
 
 export function mentionsIn(text: string): Mention[] {
   const mentions: Mention[] = [];
@@ -50,7 +63,6 @@ export function mentionsIn(text: string): Mention[] {
     if (isResult) latestResult = value;
     const arrival = (isResult ? undefined : arrivals.get(value)) ?? start;
     arrivals.set(value, arrival);
-    const bracket = left.lastIndexOf("(");
     mentions.push({
       text: numeral.text,
       start,
@@ -59,9 +71,10 @@ export function mentionsIn(text: string): Mention[] {
       scale: numeral.scale,
       isResult,
       isOperand,
-      isAside: bracket > left.lastIndexOf(")") && left[bracket - 1] !== "\\",
+      isAside: isInBrackets(text, start),
       isSetting: value !== latestResult && (settingWords.test(left.slice(-12)) || /^-[a-z]/i.test(right)),
       arrival,
+      unit: unitOf(left, right),
     });
   }
   return mentions;

@@ -58,7 +58,9 @@ function valueOf(node: Node, source: string): unknown {
     case "TupleExpression":
       return values;
     case "DictionaryExpression":
-      return Object.fromEntries(values.flatMap((key, index) => (index % 2 ? [] : [[key, values[index + 1]]])));
+      return Object.fromEntries(
+        values.flatMap((key, index) => (index % 2 ? [] : [[key, values[index + 1]]])),
+      );
     case "ParenthesizedExpression":
       return values[0];
     case "UnaryExpression":

@@ -31,4 +31,5 @@ export function pythonBlocks(reply: string): string[] {
   return [definition.test(code) ? code : unfenced(dedent(reply.slice(first.index)))];
 }
 
-export const mainBlock = (blocks: string[]): string | undefined => blocks.findLast((code) => definition.test(code));
+export const mainBlock = (blocks: string[]): string | undefined =>
+  blocks.findLast((code) => definition.test(code));

@@ -57,7 +57,15 @@ function start({ runtime, folder }: Sandbox, mode: "snapshot" | "run", source: s
   const pyodide = join(runtime, "pyodide");
   const library = pathToFileURL(join(pyodide, "pyodide.mjs")).href;
   // The folder is named as ".", since Deno would split a path at its commas.
-  const args = [...FLAGS, "--allow-read=.", join(folder, "child.ts"), mode, library, pyodide, join(folder, source)];
+  const args = [
+    ...FLAGS,
+    "--allow-read=.",
+    join(folder, "child.ts"),
+    mode,
+    library,
+    pyodide,
+    join(folder, source),
+  ];
   return spawn(denoIn(runtime), args, {
     cwd: runtime,
     env: { DENO_DIR: join(runtime, "deno-cache"), DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1" },
@@ -69,13 +77,20 @@ function start({ runtime, folder }: Sandbox, mode: "snapshot" | "run", source: s
 async function prepare(): Promise<Sandbox> {
   const runtime = await installRuntime();
   const scripts = await Promise.all(SCRIPTS.map((name) => readFile(join(sandboxFolder, name), "utf8")));
-  const folder = await makeOnce(join(runtime, `python-${fingerprint(scripts).slice(0, 12)}`), async (partial) => {
-    for (const name of SCRIPTS) await copyFile(join(sandboxFolder, name), join(partial, name));
-    const child = start({ runtime, folder: partial }, "snapshot", "harness.py");
-    const [snapshot, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, "close")]);
-    if (child.exitCode !== 0) throw new Error(excerpt(complaint.trim()));
-    await writeFile(join(partial, "snapshot.bin"), snapshot, { flush: true });
-  });
+  const folder = await makeOnce(
+    join(runtime, `python-${fingerprint(scripts).slice(0, 12)}`),
+    async (partial) => {
+      for (const name of SCRIPTS) await copyFile(join(sandboxFolder, name), join(partial, name));
+      const child = start({ runtime, folder: partial }, "snapshot", "harness.py");
+      const [snapshot, complaint] = await Promise.all([
+        buffer(child.stdout),
+        text(child.stderr),
+        once(child, "close"),
+      ]);
+      if (child.exitCode !== 0) throw new Error(excerpt(complaint.trim()));
+      await writeFile(join(partial, "snapshot.bin"), snapshot, { flush: true });
+    },
+  );
   return { runtime, folder };
 }
 
@@ -110,7 +125,12 @@ function watch(child: ChildProcessWithoutNullStreams, seconds: number) {
     const usage = await pidusage(child.pid ?? NaN, { maxage: 5000 }).catch(() => undefined);
     if (child.exitCode !== null || child.killed || child.signalCode) return;
     if (usage && usage.memory > RESIDENT_MEGABYTES * 2 ** 20) stop("excess", "ran out of memory");
-    if (usage && current && current === test && usage.ctime - (current.usedBefore ??= usage.ctime) > seconds * 1000)
+    if (
+      usage &&
+      current &&
+      current === test &&
+      usage.ctime - (current.usedBefore ??= usage.ctime) > seconds * 1000
+    )
       stop("excess", `did not finish in ${seconds} s`);
     if (performance.now() - (test?.since ?? born) > PATIENCE * Math.max(seconds, 10) * 1000)
       stop("fault", "its process stood still, perhaps because the machine is overloaded");
@@ -120,7 +140,8 @@ function watch(child: ChildProcessWithoutNullStreams, seconds: number) {
 
   let written = 0;
   const count = ({ length }: Buffer) => {
-    if ((written += length) > RESULT_MEGABYTES * 1e6) stop("excess", `gave over ${RESULT_MEGABYTES} MB of output`);
+    if ((written += length) > RESULT_MEGABYTES * 1e6)
+      stop("excess", `gave over ${RESULT_MEGABYTES} MB of output`);
   };
   child.stdout.on("data", count);
   child.stderr.on("data", (chunk: Buffer) => {
@@ -180,10 +201,14 @@ export function runProgram<Verdict>(
       }
       await closed;
       signal?.throwIfAborted();
-      const excess = state.excess ?? (/out of memory/i.test(state.complaint) ? "ran out of memory" : undefined);
+      const excess =
+        state.excess ?? (/out of memory/i.test(state.complaint) ? "ran out of memory" : undefined);
       const verdict = excess === undefined ? undefined : decide({ kind: "stopped", text: excess });
       if (verdict !== undefined) return verdict;
-      throw broken(state.fault ?? (excerpt(state.complaint.trim()) || `it ended with ${child.signalCode ?? child.exitCode}`));
+      throw broken(
+        state.fault ??
+          (excerpt(state.complaint.trim()) || `it ended with ${child.signalCode ?? child.exitCode}`),
+      );
     } finally {
       signal?.removeEventListener("abort", kill);
       kill();

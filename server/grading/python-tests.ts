@@ -25,7 +25,9 @@ async function unpack(packed: string): Promise<TextTest[]> {
     const bytes = await promisify(inflate)(Buffer.from(packed, "base64"), options);
     return z.array(textTestSchema).parse(JSON.parse(stringIn(bytes)));
   } catch (cause) {
-    throw new Failure(`The task's packed tests cannot be read: ${messageOf(cause)}. Get the record again.`, { cause });
+    throw new Failure(`The task's packed tests cannot be read: ${messageOf(cause)}. Get the record again.`, {
+      cause,
+    });
   }
 }
 
@@ -58,7 +60,8 @@ const isNumeric = (value: unknown): value is number | bigint | boolean =>
 const isExact = (value: unknown): boolean => typeof value !== "number" || Number.isSafeInteger(value);
 
 /** Floats are equal to six digits. Whole numbers must be the same, however large. */
-export const isClose = (a: number, b: number): boolean => a === b || Math.abs(a - b) <= 1e-6 * Math.abs(b) + 1e-9;
+export const isClose = (a: number, b: number): boolean =>
+  a === b || Math.abs(a - b) <= 1e-6 * Math.abs(b) + 1e-9;
 
 /** As Python's ==, so True is 1, except that a tuple is a list. */
 function same(actual: unknown, expected: unknown): boolean {
@@ -71,7 +74,9 @@ function same(actual: unknown, expected: unknown): boolean {
     return actual.length === expected.length && expected.every((item, index) => same(actual[index], item));
   if (isObject(actual) && isObject(expected)) {
     const keys = Object.keys(expected);
-    return keys.length === Object.keys(actual).length && keys.every((key) => same(actual[key], expected[key]));
+    return (
+      keys.length === Object.keys(actual).length && keys.every((key) => same(actual[key], expected[key]))
+    );
   }
   return actual === expected;
 }

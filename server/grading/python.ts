@@ -9,7 +9,9 @@ const DEFAULT_SECONDS = 10;
 
 function describe({ kind, text }: Ending, { output }: TextTest): string {
   if (kind === "stopped") return text;
-  return kind === "raised" ? `failed with ${excerpt(text)}` : `returned ${excerpt(text)}, not ${excerpt(output)}`;
+  return kind === "raised"
+    ? `failed with ${excerpt(text)}`
+    : `returned ${excerpt(text)}, not ${excerpt(output)}`;
 }
 
 export async function checkPython(check: PythonCheck, reply: string, signal?: AbortSignal): Promise<Grade> {
@@ -28,7 +30,9 @@ export async function checkPython(check: PythonCheck, reply: string, signal?: Ab
         const call = `${name}(${excerpt(test.input.slice(1, -1))})`;
         return fail(answer, `In test ${passed} of ${tests.length}, ${call} ${describe(ending, test)}.`);
       }
-      return passed < tests.length ? undefined : pass(answer, `The function passes ${plural(passed, "test")}.`);
+      return passed < tests.length
+        ? undefined
+        : pass(answer, `The function passes ${plural(passed, "test")}.`);
     };
     return { program: { prelude, blocks, name, inputs: tests.map(({ input }) => input) }, decide };
   };

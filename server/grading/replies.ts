@@ -7,7 +7,10 @@ import type { Task } from "../tasks/task";
 import { grade, type Judge } from "./grade";
 import { splitReasoning } from "./reasoning";
 
-const replySchema = z.object({ id: z.union([z.string(), z.int().transform(String)]), reply: z.string().nullable() });
+const replySchema = z.object({
+  id: z.union([z.string(), z.int().transform(String)]),
+  reply: z.string().nullable(),
+});
 export type Reply = z.infer<typeof replySchema>;
 
 export interface GradedReply {
@@ -37,7 +40,8 @@ export async function gradeReply(
   context: { judge: Judge; signal: AbortSignal },
 ): Promise<GradedReply> {
   try {
-    if (!task) throw new Failure(`No task has the id ${JSON.stringify(id)}. Correct the id, or check the task file.`);
+    if (!task)
+      throw new Failure(`No task has the id ${JSON.stringify(id)}. Correct the id, or check the task file.`);
     if (!task.expect) throw new Failure(`The task ${JSON.stringify(id)} has no check. Give it an "expect".`);
     const { text } = splitReasoning(reply ?? "");
     return { id, ...(await grade(task.expect, text, { ...context, turns: userTurns("cleaned", task, 0) })) };

@@ -50,7 +50,9 @@ export const runSql = (request: SqlRequest, signal?: AbortSignal): Promise<SqlRe
       void worker.terminate();
       signal?.throwIfAborted();
       const why = giveUp.signal.aborted ? `it gave no answer in ${DEADLINE_MS / 1000} s` : messageOf(cause);
-      throw new Failure(`SQLite's thread failed, so this reply has no grade: ${why}. Grade it again.`, { cause });
+      throw new Failure(`SQLite's thread failed, so this reply has no grade: ${why}. Grade it again.`, {
+        cause,
+      });
     } finally {
       clearTimeout(deadline);
       signal?.removeEventListener("abort", abort);

@@ -45,7 +45,10 @@ const change = /^(?:insert|update|delete|replace|create|drop|alter|attach|pragma
 const opening =
   /(?<=^[ \t]{0,8}|[`:] ?|\bis )(?:SELECT|select|(?:WITH|with) (?:\w+ ){1,2}?(?:(?:AS|as) ?)?\(|INSERT INTO|UPDATE|DELETE FROM|DROP)(?:\b|(?<=\())/gm;
 const clause = String.raw`(?:select|from|where|group|order|having|limit|union|intersect|except|join|inner|left|on|and|or)\b`;
-const prose = new RegExp(String.raw`\n[ \t]*\n(?![ \t]*(?:${clause}|--|\)))|\n(?=(?:this|it|the|here|note|that)\b[ :'])`, "i");
+const prose = new RegExp(
+  String.raw`\n[ \t]*\n(?![ \t]*(?:${clause}|--|\)))|\n(?=(?:this|it|the|here|note|that)\b[ :'])`,
+  "i",
+);
 
 function unfencedQueries(reply: string): string[] {
   const found: string[] = [];
@@ -64,7 +67,8 @@ function unfencedQueries(reply: string): string[] {
 /** The last query. Where its block also tries to change the database, that statement stands for it. */
 export function queryIn(reply: string): string | undefined {
   const blocks = fencesIn(reply).map(({ code }) => statementsOf(code));
-  const holding = (kind: RegExp) => blocks.findLast((block) => block.some((statement) => kind.test(statement)));
+  const holding = (kind: RegExp) =>
+    blocks.findLast((block) => block.some((statement) => kind.test(statement)));
   const block = holding(query) ?? holding(change);
   if (block) return block.find((text) => change.test(text)) ?? block.findLast((text) => query.test(text));
   const found = unfencedQueries(reply.replaceAll("\r\n", "\n"));

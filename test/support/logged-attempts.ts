@@ -8,12 +8,15 @@ export const logFiles = (): string[] => readdirSync(sharedData("logs")).sort();
 
 /** Each answer attempt of one public log, with the logged verdict and ours. */
 export async function* loggedAttempts(file: string) {
-  const { entries } = await readTaskFile(sharedData("lic", file.includes("_math_") ? "math.json" : "actions.json"));
-  const checks = new Map(entries.map(({ task }) => [task.id, task.expect]));
+  const { entries } = await readTaskFile(
+    sharedData("lic", file.includes("_math_") ? "math.json" : "actions.json"),
+  );
+  const tasks = new Map(entries.map(({ task }) => [task.id, task]));
   for await (const { log } of readLicLog(sharedData("logs", file))) {
-    const expect = checks.get(log.taskId);
+    const { expect, shards: turns } = tasks.get(log.taskId);
     for (const { content: reply, grade: logged } of log.messages) {
-      if (logged) yield { task: log.taskId, expect, reply, logged, ours: await grade(expect, reply, {}) };
+      if (logged)
+        yield { task: log.taskId, expect, reply, logged, ours: await grade(expect, reply, { turns }) };
     }
   }
 }

@@ -16,10 +16,16 @@ declare const Deno: {
 const [mode, library = "", indexURL, source = ""] = Deno.args;
 const { loadPyodide } = (await import(library)) as typeof Pyodide;
 const discard = () => undefined;
-const options = { indexURL, env: { PYTHONHASHSEED: "0" }, stdin: () => null, stdout: discard, stderr: discard };
+const options = {
+  indexURL,
+  env: { PYTHONHASHSEED: "0" },
+  stdin: () => null,
+  stdout: discard,
+  stderr: discard,
+};
 
 function write(bytes: Uint8Array): void {
-  for (let done = 0; done < bytes.length; ) done += Deno.stdout.writeSync(bytes.subarray(done));
+  for (let done = 0; done < bytes.length;) done += Deno.stdout.writeSync(bytes.subarray(done));
 }
 
 const send = (line: string): void => write(new TextEncoder().encode(`${line}\n`));

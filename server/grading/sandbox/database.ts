@@ -28,7 +28,9 @@ export const NULL = "\0";
 function keyOf(value: SqlValue): string {
   if (value === null) return NULL;
   if (typeof value === "object") return `x'${Buffer.from(value as Uint8Array).toString("hex")}'`;
-  return String(typeof value === "number" && !Number.isInteger(value) ? Number(value.toPrecision(11)) : value);
+  return String(
+    typeof value === "number" && !Number.isInteger(value) ? Number(value.toPrecision(11)) : value,
+  );
 }
 
 export class Database {
@@ -51,7 +53,16 @@ export class Database {
     this.bytes = image.length;
     const db = (this.connection = new oo1.DB());
     const flags = capi.SQLITE_DESERIALIZE_FREEONCLOSE | capi.SQLITE_DESERIALIZE_RESIZEABLE;
-    db.checkRc(capi.sqlite3_deserialize(db, "main", wasm.allocFromTypedArray(new Uint8Array(image)), this.bytes, this.bytes, flags));
+    db.checkRc(
+      capi.sqlite3_deserialize(
+        db,
+        "main",
+        wasm.allocFromTypedArray(new Uint8Array(image)),
+        this.bytes,
+        this.bytes,
+        flags,
+      ),
+    );
     // Spider's queries, like many people's, put texts in double quotes.
     for (const option of [capi.SQLITE_DBCONFIG_DQS_DML, capi.SQLITE_DBCONFIG_DQS_DDL])
       capi.sqlite3_db_config(db, option, 1, 0);
@@ -114,13 +125,21 @@ export class Database {
     const { capi } = this.sqlite;
     if (!this.guard) return capi.SQLITE_OK;
     const { reads } = this.guard;
-    if (action === capi.SQLITE_READ && table) reads.set(table, (reads.get(table) ?? new Set()).add(column || ""));
-    const allowed: number[] = [capi.SQLITE_SELECT, capi.SQLITE_READ, capi.SQLITE_FUNCTION, capi.SQLITE_RECURSIVE];
+    if (action === capi.SQLITE_READ && table)
+      reads.set(table, (reads.get(table) ?? new Set()).add(column || ""));
+    const allowed: number[] = [
+      capi.SQLITE_SELECT,
+      capi.SQLITE_READ,
+      capi.SQLITE_FUNCTION,
+      capi.SQLITE_RECURSIVE,
+    ];
     return allowed.includes(action) ? capi.SQLITE_OK : capi.SQLITE_DENY;
   }
 
   private isSpent(): boolean {
     const { guard } = this;
-    return guard !== undefined && ((guard.steps += STEPS_PER_LOOK) > guard.maxSteps || Date.now() > guard.deadline);
+    return (
+      guard !== undefined && ((guard.steps += STEPS_PER_LOOK) > guard.maxSteps || Date.now() > guard.deadline)
+    );
   }
 }

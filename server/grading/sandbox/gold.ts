@@ -63,7 +63,8 @@ export class Gold {
     const attempts = this.tellingAttempts();
     for (const attempt of attempts) {
       const onCopy = this.perturbed(attempt, () => this.compare(this.run(this.sql), answer));
-      if (typeof onCopy === "string") return `agrees only by chance. With some rows of the database changed, it ${onCopy}`;
+      if (typeof onCopy === "string")
+        return `agrees only by chance. With some rows of the database changed, it ${onCopy}`;
     }
     const isUnproven = isBlank(this.result) && attempts.length === 0 && !isAlike;
     return isUnproven ? "finds nothing, but not with the right tables and values" : undefined;

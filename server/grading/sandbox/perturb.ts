@@ -25,7 +25,9 @@ function referencesOf(db: Connection, reads: Result["reads"], joins: Conditions[
     [...columns].map((column) => [table.toUpperCase(), column.toUpperCase()] as const),
   );
   const isUnique = ([table, column]: readonly [string, string]) =>
-    db.selectValue(`SELECT count(*) > 0 AND count(*) = count(DISTINCT ${quoted(column)}) FROM ${quoted(table)}`) === 1;
+    db.selectValue(
+      `SELECT count(*) > 0 AND count(*) = count(DISTINCT ${quoted(column)}) FROM ${quoted(table)}`,
+    ) === 1;
   const implied = joins.flatMap((pair) => {
     const ends = named.filter(([, column]) => pair.includes(column));
     const parent = ends.find(isUnique);
@@ -36,7 +38,9 @@ function referencesOf(db: Connection, reads: Result["reads"], joins: Conditions[
 
 /** Values on each side of a bound, and a text that a pattern matches. */
 const near = ({ value }: Literal): SqlValue[] =>
-  /^\d+(?:\.\d+)?$/.test(value) ? [-1, 0, 1].map((step) => Number(value) + step) : [value.replaceAll("%", "x")];
+  /^\d+(?:\.\d+)?$/.test(value)
+    ? [-1, 0, 1].map((step) => Number(value) + step)
+    : [value.replaceAll("%", "x")];
 
 interface Column {
   name: string;
@@ -50,8 +54,13 @@ interface Column {
 
 function columnsOf(db: Connection, table: string, references: Reference[], literals: Literal[]): Column[] {
   const sample = (from: string, name: string) =>
-    db.selectValues(`SELECT ${quoted(name)} FROM ${quoted(from)} WHERE ${quoted(name)} NOT NULL LIMIT ${SAMPLE}`);
-  const columns = db.selectArrays("SELECT upper(name), pk FROM pragma_table_info(?)", [table]) as [string, number][];
+    db.selectValues(
+      `SELECT ${quoted(name)} FROM ${quoted(from)} WHERE ${quoted(name)} NOT NULL LIMIT ${SAMPLE}`,
+    );
+  const columns = db.selectArrays("SELECT upper(name), pk FROM pragma_table_info(?)", [table]) as [
+    string,
+    number,
+  ][];
   return columns.map(([name, pk]) => {
     const reference = references.find(([child, column]) => child === table && column === name);
     return {
@@ -75,10 +84,17 @@ function newValue({ isKey, wanted, known, parentValues }: Column, random: Random
 }
 
 /** Later attempts change more rows. The caller takes the changes back. */
-export function perturb(db: Connection, reads: Result["reads"], { literals, joins }: Conditions, attempt: number): void {
+export function perturb(
+  db: Connection,
+  reads: Result["reads"],
+  { literals, joins }: Conditions,
+  attempt: number,
+): void {
   const random = new Random("perturb", attempt);
   const share = Math.min(0.5, 0.1 + attempt / 40);
-  const tables = db.selectValues("SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite_%'");
+  const tables = db.selectValues(
+    "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite_%'",
+  );
   const read = new Map([...reads].filter(([table]) => tables.includes(table)));
   const references = referencesOf(db, read, joins);
   let choose = () => false;

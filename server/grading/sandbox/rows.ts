@@ -42,7 +42,8 @@ function fills(groups: Row[][], rows: Row[], order: number[]): boolean {
   return next >= rows.length;
 }
 
-const columnsOf = (rows: Row[]): string[][] => (rows[0] ?? []).map((_, index) => rows.map((row) => row[index] ?? ""));
+const columnsOf = (rows: Row[]): string[][] =>
+  (rows[0] ?? []).map((_, index) => rows.map((row) => row[index] ?? ""));
 
 /** The groups must follow one another, and the rows within each may come in any order. `rows` may stop early. */
 export function follows(groups: Row[][], rows: Row[]): boolean {
@@ -59,7 +60,9 @@ export function follows(groups: Row[][], rows: Row[]): boolean {
     const free = choices[order.length]?.filter((index) => !order.includes(index));
     if (!free) return fills(groups, rows, order);
     // Columns with the same contents need one try between them.
-    const distinct = free.filter((index) => free.find((other) => contents[other] === contents[index]) === index);
+    const distinct = free.filter(
+      (index) => free.find((other) => contents[other] === contents[index]) === index,
+    );
     return distinct.some((index) => search([...order, index]));
   };
   return columns.length === choices.length && search([]);
