@@ -6,10 +6,11 @@ const ORDERS = 4;
 
 /** Python's idea of white space, which differs from JavaScript's in a few control characters. */
 // eslint-disable-next-line no-control-regex
-const space = /[\p{White_Space}\x1c-\x1f]+/u;
+const space = /[\p{White_Space}\x1c-\x1f]/u;
+const endSpace = new RegExp(`(?<!${space.source})${space.source}+$`, "u");
 
 const tokensOf = (text: string): string[] =>
-  ` ${text.trimEnd()} `
+  ` ${text.replace(endSpace, "")} `
     .replaceAll("<skipped>", "")
     .replaceAll("-\n", "")
     .replaceAll("&quot;", '"')

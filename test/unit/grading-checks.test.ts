@@ -2,12 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { Failure } from "../../server/failure";
 import { type Expect, gradeSchema } from "../../server/grading/expect";
-import { grade } from "../../server/grading/grade";
 import { splitReasoning } from "../../server/grading/reasoning";
-
-const noJudge = () => Promise.reject(new Error("The judge was asked."));
-const gradeOf = (check: Expect, reply: string, judge = noJudge, turns = ["Hello"]) =>
-  grade(check, reply, { turns, judge });
+import { gradeOf, outcomeOf } from "../support/grading";
 
 const order = { json: { item: "chair", quantity: 3 } };
 const rows: [Expect, string, "passes" | "fails" | "is unanswered"][] = [
@@ -50,11 +46,7 @@ const rows: [Expect, string, "passes" | "fails" | "is unanswered"][] = [
 ];
 
 test.each(rows)("%j, row %#", async (check, reply, outcome) => {
-  const { score, answer } = await gradeOf(check, reply);
-  expect({ score, answered: answer !== null }).toEqual({
-    score: outcome === "passes" ? 1 : 0,
-    answered: outcome !== "is unanswered",
-  });
+  expect(await outcomeOf(check, reply)).toBe(outcome);
 });
 
 test("a wrong JSON answer names each field", async () => {

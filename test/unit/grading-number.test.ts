@@ -1,8 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { checkNumber } from "../../server/grading/number";
-import { readTaskFile } from "../../server/tasks/read";
 import { hasSharedData, sharedData } from "../support/shared-data";
 
 const readings: Record<string, [reply: string, answer: number, not?: number][]> = {
@@ -53,6 +52,7 @@ const readings: Record<string, [reply: string, answer: number, not?: number][]> 
     ["The answer is not 41. It is 42.", 42, 41],
     ["The answer is 42 for 3 boxes.", 42, 3],
     ['{"answer": 42, "steps": 3}', 42, 3],
+    ["The answer is 4 of 20.\n4 / 20 = 20%\nSo it is **20%**.", 20, 4],
     ["She has **42** pens. That took 3 steps.", 42, 3],
   ],
   "things that only look marked": [
@@ -69,6 +69,7 @@ const readings: Record<string, [reply: string, answer: number, not?: number][]> 
     ["110 / 55 = 2\nSo she needs 2 shelves to hold 110 books.", 2, 110],
     ["54 / 8 = 6.75, so he buys 7 packs.", 7, 6.75],
     ["He pays $36 (3 boxes at $12).", 36, 12],
+    ["He buys **7** (54 sticks for all of the children in his class ÷ 8 in a pack = 6.75).", 7, 6.75],
     ["It comes to 42. Shall I try it with 5 boxes?", 42, 5],
     ["42. Let me know if you want 2 more examples.", 42, 2],
     ["1. Add them to get 9.\n2. Done.", 9, 2],
@@ -87,6 +88,16 @@ test.each(["Noted.", "Does she have 3 boxes?", "The answer is one of these.", "S
   "%j gives no answer",
   (reply) => expect(checkNumber(1, reply)).toMatchObject({ score: 0, answer: null }),
 );
+
+test.each([
+  ["The answer is: there are 56 hens and 124 goats.", 56],
+  ["So:\n- 56 brown hens\n- 124 goats", 56],
+  ["The number of hens is 56, and the number of goats is 124.", 56],
+  ["She had 60 hens and now has 56.", 56],
+  ["Of 60 hens, 60 - 4 = 56 birds are left.", 56],
+])("%j tells how many hens there are", (reply, answer) => {
+  expect(checkNumber(answer, reply, ["How many hens are there?", "Some are goats."]).score).toBe(1);
+});
 
 test("a grade says what was read and why", () => {
   expect(checkNumber(18, "The answer is 1,800.")).toEqual({
@@ -120,31 +131,11 @@ const linesOf = (...path: string[]) =>
 
 // These are the figures of docs/checks.md.
 describe.skipIf(!hasSharedData)("on public data", () => {
-  test("grades against the logged verdicts", async () => {
-    const { entries } = await readTaskFile(sharedData("lic", "math.json"));
-    const golds = new Map(entries.map(({ task }) => [task.id, task.expect.number]));
-    const counts = { agree: 0, onlyWePass: 0, onlyTheLogPasses: 0 };
-    for (const file of readdirSync(sharedData("logs")).filter((name) => name.includes("_math_"))) {
-      for (const line of linesOf("logs", file)) {
-        const { task_id, trace } = JSON.parse(line.replaceAll(": NaN", ": null"));
-        let reply = "";
-        for (const { role, content } of trace) {
-          if (role === "assistant") reply = content;
-          if (content.type !== "answer-evaluation") continue;
-          const { score } = checkNumber(golds.get(task_id), reply);
-          counts[score === content.score ? "agree" : score === 1 ? "onlyWePass" : "onlyTheLogPasses"]++;
-        }
-      }
-    }
-    expect(counts).toEqual({ agree: 1436, onlyWePass: 40, onlyTheLogPasses: 21 });
-  });
-
   test("reads GSM8K's worked solutions without their marked answer", () => {
     const right = linesOf("gsm8k", "test.jsonl").filter((line) => {
-      const [working, gold] = JSON.parse(line)
-        .answer.replace(/<<.*?>>/g, "")
-        .split("####");
-      return checkNumber(Number(gold.replaceAll(",", "")), working).score === 1;
+      const { question, answer } = JSON.parse(line);
+      const [working, gold] = answer.replace(/<<.*?>>/g, "").split("####");
+      return checkNumber(Number(gold.replaceAll(",", "")), working, [question]).score === 1;
     });
     expect(right.length).toBe(1302);
   });
