@@ -30,12 +30,12 @@ const operators = new Map<string, (a: number, b: number) => number>([
   ["**", (a, b) => a ** b],
 ]);
 
-const escapes: Record<string, string> = { n: "\n", t: "\t", r: "\r" };
+const escapes: Record<string, string> = { n: "\n", t: "\t", r: "\r", b: "\b", f: "\f" };
 
 function unquote(literal: string): string {
   const [, prefix = "", , body = ""] = /^(\w*)("""|'''|["'])([^]*)\2$/.exec(literal) ?? [];
   if (/r/i.test(prefix)) return body;
-  return body.replace(/\\(u[\da-fA-F]{4}|x[\da-fA-F]{2}|[ntr\\"'])/g, (_, code: string) =>
+  return body.replace(/\\(u[\da-fA-F]{4}|x[\da-fA-F]{2}|[ntrbf\\"'])/g, (_, code: string) =>
     code.length > 1 ? String.fromCharCode(parseInt(code.slice(1), 16)) : (escapes[code] ?? code),
   );
 }

@@ -60,8 +60,7 @@ const isNumeric = (value: unknown): value is number | bigint | boolean =>
 const isExact = (value: unknown): boolean => typeof value !== "number" || Number.isSafeInteger(value);
 
 /** Floats are equal to six digits. Whole numbers must be the same, however large. */
-export const isClose = (a: number, b: number): boolean =>
-  a === b || Math.abs(a - b) <= 1e-6 * Math.abs(b) + 1e-9;
+const isClose = (a: number, b: number): boolean => a === b || Math.abs(a - b) <= 1e-6 * Math.abs(b) + 1e-9;
 
 /** As Python's ==, so True is 1, except that a tuple is a list. */
 function same(actual: unknown, expected: unknown): boolean {

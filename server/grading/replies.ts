@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { userTurns } from "../conversation/views";
 import { Failure, messageOf } from "../failure";
-import { splitRecords } from "../tasks/records";
+import { objectsIn } from "../tasks/records";
 import type { Task } from "../tasks/task";
 import { grade, type Judge } from "./grade";
 import { splitReasoning } from "./reasoning";
@@ -24,13 +24,12 @@ export interface GradedReply {
 
 /** Laid out as a task file may be: one on each line, or in one JSON array. */
 export function parseReplies(path: string, text: string): Reply[] {
-  const refuse = (offset: number, why: string) =>
-    new Failure(`${path}:${text.slice(0, offset).split("\n").length}: ${why}`);
-  return Array.from(splitRecords(text), (piece) => {
-    const parsed = "fault" in piece ? undefined : replySchema.safeParse(piece.value).data;
-    if (parsed) return parsed;
-    const { offset } = "fault" in piece ? piece.fault() : piece;
-    throw refuse(offset, 'This is not a reply. Write each as {"id": "a task\'s id", "reply": "the text"}.');
+  return objectsIn(text).map((object) => {
+    const reply = "value" in object ? replySchema.safeParse(object.value).data : undefined;
+    if (reply) return reply;
+    throw new Failure(
+      `${path}:${object.line}: This is not a reply. Write each as JSON: {"id": "a task's id", "reply": "the text"}.`,
+    );
   });
 }
 

@@ -82,6 +82,9 @@ const CONTEST_PRELUDE = [
   "sys.setrecursionlimit(100_000)",
 ].join("\n");
 
+/** LiveCodeBench allows a test 6 s, and the sandbox is up to five times slower than CPython. */
+const CONTEST_SECONDS = 30;
+
 const code = converter(
   recordSchema.extend({
     prompt: z.string().nullish(),
@@ -112,7 +115,7 @@ const code = converter(
           function: name,
           tests: [...public_test_cases, ...(isPacked ? [] : (private_test_cases ?? []))],
           ...(isPacked && private_test_cases && { packedTests: private_test_cases }),
-          prelude: prompt ? (imports ?? "") : CONTEST_PRELUDE,
+          ...(prompt ? { prelude: imports ?? "" } : { prelude: CONTEST_PRELUDE, seconds: CONTEST_SECONDS }),
         },
       },
     };

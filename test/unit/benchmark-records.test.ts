@@ -31,43 +31,84 @@ const read = (record: object) => readTaskFile(taskFile([{ task_id: "t", shards, 
 test.each([
   [
     "code",
-    { ...code, prompt: 'from typing import List\n\ndef grow(xs: List[float],\n  n: int) -> int:\n    """Why: so."""\n' },
+    {
+      ...code,
+      prompt: 'from typing import List\n\ndef grow(xs: List[float],\n  n: int) -> int:\n    """Why: so."""\n',
+    },
     {
       system: has("def grow(xs: List[float],\n  n: int) -> int:\n```"),
       full: has("Why: so."),
-      expect: { python: { function: "grow", tests: [{ input: "[1.0]\n2", output: "3" }], prelude: "from typing import List" } },
+      expect: {
+        python: {
+          function: "grow",
+          tests: [{ input: "[1.0]\n2", output: "3" }],
+          prelude: "from typing import List",
+        },
+      },
     },
   ],
   [
     "code",
-    { ...code, question_content: "Grow it.", starter_code: "class Solution:\n    def grow(self):\n  ", private_test_cases: "eJw=" },
+    {
+      ...code,
+      question_content: "Grow it.",
+      starter_code: "class Solution:\n    def grow(self):\n  ",
+      private_test_cases: "eJw=",
+    },
     { system: has("class Solution"), full: has("Grow it."), expect: { python: { packedTests: "eJw=" } } },
   ],
-  ["code", { ...code, prompt: "def grow():", private_test_cases: cases }, { expect: { python: { tests: [{}, {}] } } }],
+  [
+    "code",
+    { ...code, prompt: "def grow():", private_test_cases: cases },
+    { expect: { python: { tests: [{}, {}] } } },
+  ],
   [
     "database",
-    { fully_specified_question: "Who?", reference_sql: "SELECT 1", db_id: "zoo", schema_sql: "CREATE TABLE t" },
-    { system: has("CREATE TABLE t"), full: "Who?", expect: { sql: { database: "spider/databases/zoo", query: "SELECT 1" } } },
+    {
+      fully_specified_question: "Who?",
+      reference_sql: "SELECT 1",
+      db_id: "zoo",
+      schema_sql: "CREATE TABLE t",
+    },
+    {
+      system: has("CREATE TABLE t"),
+      full: "Who?",
+      expect: { sql: { database: "spider/databases/zoo", query: "SELECT 1" } },
+    },
   ],
   [
     "actions",
     {
       fully_specified_question: [[{ role: "user", content: "Go." }]],
-      function: [{ name: "go", parameters: { type: "dict", properties: { km: { type: "float" }, type: { type: "any" } } } }],
+      function: [
+        {
+          name: "go",
+          parameters: { type: "dict", properties: { km: { type: "float" }, type: { type: "any" } } },
+        },
+      ],
       reference_answer: [{ go: { km: [1] } }],
     },
     {
-      system: has('{"type":"object","properties":{"km":{"type":"number"},"type":{}}}'),
+      system: has('{"properties":{"km":{"type":"number"},"type":{}},"type":"object"}'),
       full: "Go.",
       expect: { calls: [{ go: { km: [1], type: [""] } }] },
     },
   ],
   [
     "data2text",
-    { table_highlighted_html: "<table>", fewshot_descriptions: "Like so.", metadata: { title: "Cups" }, references: ["A cup."] },
+    {
+      table_highlighted_html: "<table>",
+      fewshot_descriptions: "Like so.",
+      metadata: { title: "Cups" },
+      references: ["A cup."],
+    },
     { full: expect.stringMatching(/<table>.*title: Cups.*Like so/s), expect: { bleu: ["A cup."] } },
   ],
-  ["translation", { document_de: "Hallo.", document_en: "Hello." }, { full: "Hallo.", expect: { bleu: ["Hello."] } }],
+  [
+    "translation",
+    { document_de: "Hallo.", document_en: "Hello." },
+    { full: "Hallo.", expect: { bleu: ["Hello."] } },
+  ],
 ])("a record of %s is known without its `task`, row %#", async (kind, record, task) => {
   const { entries } = await read(record);
   expect(entries).toMatchObject([{ task: { id: "t", shards: ["One", "Two"], tags: [kind], ...task } }]);
@@ -92,17 +133,27 @@ test.each([
   [{ ...code, prompt: "x", public_test_cases: "[oops" }, '"public_test_cases" must be a JSON list'],
   [{ reference_sql: "SELECT 1", db_id: "../zoo", schema_sql: "x" }, '"db_id" must be the name'],
 ])("a broken record gets its own error, row %#", async (record, message) => {
-  expect(await read(record)).toMatchObject({ entries: [], problems: [{ severity: "error", message: has(message) }] });
+  expect(await read(record)).toMatchObject({
+    entries: [],
+    problems: [{ severity: "error", message: has(message) }],
+  });
 });
 
 describe.skipIf(!hasSharedData)("on public data", () => {
-  test.each(Object.entries({ math: 103, code: 44, database: 107, actions: 105, data2text: 44, summary: 5, translation: 30 }))(
-    "every %s record opens",
-    async (kind, count) => {
-      const tasks = await benchmarkTasks(kind);
-      expect(tasks.filter((task) => kindOf(task) === kind && task.full && task.system)).toHaveLength(count);
-    },
-  );
+  test.each(
+    Object.entries({
+      math: 103,
+      code: 44,
+      database: 107,
+      actions: 105,
+      data2text: 44,
+      summary: 5,
+      translation: 30,
+    }),
+  )("every %s record opens", async (kind, count) => {
+    const tasks = await benchmarkTasks(kind);
+    expect(tasks.filter((task) => kindOf(task) === kind && task.full && task.system)).toHaveLength(count);
+  });
 
   /** The first allowed value of each parameter that has one. */
   const argumentsOf = (parameters) =>
@@ -125,7 +176,10 @@ describe.skipIf(!hasSharedData)("on public data", () => {
     for (const [index, task] of tasks.entries()) {
       const other = [...tasks.slice(index), ...tasks].find((next) => answerOf(next) !== answerOf(task));
       const grades = await Promise.all([task, other].map(({ expect }) => gradeOf(expect, golds[index])));
-      expect(grades.map(({ score }) => score), task.id).toEqual([1, 0]);
+      expect(
+        grades.map(({ score }) => score),
+        task.id,
+      ).toEqual([1, 0]);
     }
   });
 
@@ -138,8 +192,11 @@ describe.skipIf(!hasSharedData)("on public data", () => {
 
   test("a contest problem is graded on its packed tests too", async () => {
     const task = (await benchmarkTasks("code")).find(({ id }) => id.endsWith("livecodebench/2728"));
-    const reply = "class Solution:\n    def matrixSum(self, nums: List[List[int]]) -> int:\n        return sum(map(max, zip(*map(sorted, nums))))";
-    expect((await gradeOf(task.expect, fence("python", reply))).reason).toMatch(/^The function passes \d\d+ tests/);
+    const reply =
+      "class Solution:\n    def matrixSum(self, nums: List[List[int]]) -> int:\n        return sum(map(max, zip(*map(sorted, nums))))";
+    expect((await gradeOf(task.expect, fence("python", reply))).reason).toMatch(
+      /^The function passes \d\d+ tests/,
+    );
   });
 
   // These are the figures of docs/checks.md.

@@ -10,17 +10,28 @@ const trip = {
   ],
 };
 const [first, second] = ['maps.route(to="New York, NY", km=5)', "maps.route(to='Oslo', km=120, mode='bus')"];
-const [one, two] = [{ to: "New York, NY", km: 5 }, { to: "Oslo", km: 120, mode: "bus" }];
+const [one, two] = [
+  { to: "New York, NY", km: 5 },
+  { to: "Oslo", km: 120, mode: "bus" },
+];
 const json = (...values: unknown[]) => values.map((value) => JSON.stringify(value)).join("\n");
 
 test.each([
   [`[${second}, ${first}]`, "passes"],
-  [`Here's the call(s) to maps.route(to, km):\n${fence("python", `${first}  # near\nprint(${second})`)}\nDone (I hope).`, "passes"],
+  [
+    `Here's the call(s) to maps.route(to, km):\n${fence("python", `${first}  # near\nprint(${second})`)}\nDone (I hope).`,
+    "passes",
+  ],
   [`First ${first}, and then ${second}. Together: [${first}, ${second}]`, "passes"],
   [`[maps.route(to="new-york_N.Y./*^", km=5.0, mode=None), ${second}]`, "passes"],
   [`[maps.route("New York, NY", 5), maps.route("Oslo", mode=bus, km=2 * 60)]`, "passes"],
   [json({ name: "maps.route", arguments: one }, { name: "maps.route", arguments: two }), "passes"],
-  [json({ tool_calls: [one, two].map((call) => ({ function: { name: "maps.route", arguments: json(call) } })) }), "passes"],
+  [
+    json({
+      tool_calls: [one, two].map((call) => ({ function: { name: "maps.route", arguments: json(call) } })),
+    }),
+    "passes",
+  ],
   [json([{ "maps.route": one }, { "maps.route": two }]), "passes"],
   [first, "fails"],
   [`[${first}, ${first}]`, "fails"],
@@ -44,7 +55,9 @@ test.each([
   [[{ f: { rate: ["1.5"] } }], "f(rate='15')", "fails"],
   [[{ f: { of: ["lambda x: x**3"] } }], "f(of=lambda x: x ** 3)", "passes"],
   [[{ "get-time": {} }], "get-time()", "passes"],
-])("against %j, %j %s", async (calls, reply, outcome) => expect(await outcomeOf({ calls }, reply)).toBe(outcome));
+])("against %j, %j %s", async (calls, reply, outcome) =>
+  expect(await outcomeOf({ calls }, reply)).toBe(outcome),
+);
 
 test("a wrong call is named with its fault", async () => {
   expect((await gradeOf(trip, `${first}, ${second.replace("120", "12")}`)).reason).toBe(
@@ -53,15 +66,25 @@ test("a wrong call is named with its fault", async () => {
 });
 
 test("any value is read back from Python-style text", async () => {
-  const scalar = fc.oneof(fc.string({ unit: "binary" }), fc.integer(), fc.double({ noNaN: true, noDefaultInfinity: true }), fc.boolean());
+  const scalar = fc.oneof(
+    fc.string({ unit: "binary" }),
+    fc.integer(),
+    fc.double({ noNaN: true, noDefaultInfinity: true }),
+    fc.boolean(),
+  );
   await fc.assert(
     fc.asyncProperty(fc.array(scalar), async (value) => {
-      expect(await outcomeOf({ calls: [{ f: { x: [value] } }] }, `Sure: f(x=${JSON.stringify(value)})`)).toBe("passes");
+      expect(await outcomeOf({ calls: [{ f: { x: [value] } }] }, `Sure: f(x=${JSON.stringify(value)})`)).toBe(
+        "passes",
+      );
     }),
     { seed: 1 },
   );
 });
 
-test.each(["f(", "f(x=[", "f(x='", "f(x=1) ", '{"f":', "a."])("a long run of %j gets a grade", async (piece) => {
-  gradeSchema.parse(await gradeOf({ calls: [{ f: { x: [1] } }] }, piece.repeat(5000) + ")".repeat(5000)));
-});
+test.each(["f(", "f(x=[", "f(x='", "f(x=1) ", '{"f":', "a."])(
+  "a long run of %j gets a grade",
+  async (piece) => {
+    gradeSchema.parse(await gradeOf({ calls: [{ f: { x: [1] } }] }, piece.repeat(5000) + ")".repeat(5000)));
+  },
+);

@@ -137,6 +137,6 @@ describe.skipIf(!hasSharedData)("on public data", () => {
       const [working, gold] = answer.replace(/<<.*?>>/g, "").split("####");
       return checkNumber(Number(gold.replaceAll(",", "")), working, [question]).score === 1;
     });
-    expect(right.length).toBe(1302);
+    expect(right.length).toBe(1303);
   });
 });

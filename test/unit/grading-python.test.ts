@@ -23,13 +23,43 @@ test.concurrent.for([
   ["floats that differ in the last digits", py(right), "passes"],
   ["a wrong function", doing("return max(xs)"), "fails"],
   ["a function that only prints", doing("print(sum(xs) / len(xs))"), "fails"],
-  ["a function named f, before its helper", py("def f(xs):\n    return total(xs) / len(xs)\ndef total(xs):\n    return sum(xs)"), "passes"],
-  ["a helper in a block of its own", `${py("def total(xs):\n    return sum(xs)")}\nThen:\n${doing("return total(xs) / len(xs)")}`, "passes"],
-  ["unfenced code with an import inside", "Here's one way:\ndef average(xs):\n    import statistics\n\n    return statistics.fmean(xs)\nThat's all (I think).", "passes"],
-  ["class Solution, indented under a list", "1. Write:\n   ```python\n   class Solution:\n       def mean(self, xs):\n           return sum(xs) / len(xs)\n   ```", "passes"],
-  ["usage examples", `${py(`${right}\nsum = mean([1])\nwhile True:\n    print(mean(input()))`)}\n${fence("", ">>> mean([1])\n1.0")}`, "passes"],
-  ["a table that is filled after the function", py("def mean(xs):\n    return sum(xs) * SHARE[len(xs)]\nSHARE = {}\nfor n in (2, 3):\n    SHARE[n] = 1 / n"), "passes"],
-  ["a draft that is put right, in a fence left open", `${doing("return 0")}\nSorry:\n\`\`\`python\n${right}`, "passes"],
+  [
+    "a function named f, before its helper",
+    py("def f(xs):\n    return total(xs) / len(xs)\ndef total(xs):\n    return sum(xs)"),
+    "passes",
+  ],
+  [
+    "a helper in a block of its own",
+    `${py("def total(xs):\n    return sum(xs)")}\nThen:\n${doing("return total(xs) / len(xs)")}`,
+    "passes",
+  ],
+  [
+    "unfenced code with an import inside",
+    "Here's one way:\ndef average(xs):\n    import statistics\n\n    return statistics.fmean(xs)\nThat's all (I think).",
+    "passes",
+  ],
+  [
+    "class Solution, indented under a list",
+    "1. Write:\n   ```python\n   class Solution:\n       def mean(self, xs):\n           return sum(xs) / len(xs)\n   ```",
+    "passes",
+  ],
+  [
+    "usage examples",
+    `${py(`${right}\nsum = mean([1])\nwhile True:\n    print(mean(input()))`)}\n${fence("", ">>> mean([1])\n1.0")}`,
+    "passes",
+  ],
+  [
+    "a table that is filled after the function",
+    py(
+      "def mean(xs):\n    return sum(xs) * SHARE[len(xs)]\nSHARE = {}\nfor n in (2, 3):\n    SHARE[n] = 1 / n",
+    ),
+    "passes",
+  ],
+  [
+    "a draft that is put right, in a fence left open",
+    `${doing("return 0")}\nSorry:\n\`\`\`python\n${right}`,
+    "passes",
+  ],
   ["a right draft that is spoilt", `${py(right)}\nOr rather:\n${doing("return sum(xs) /")}`, "fails"],
   ["a lambda, and numpy for nothing", py("import numpy\naverage = lambda xs: sum(xs) / len(xs)"), "passes"],
   ["an invented module", py("from averages import mean as m\ndef mean(xs):\n    return m(xs)"), "fails"],
@@ -55,14 +85,21 @@ test("tests as text keep floats and long integers, packed or not, and a tuple is
     prelude: "from operator import pow as power",
   };
   const reply = "def f(a, b):\n    return type(a).__name__, power(int(a), b)";
-  expect((await gradeOf({ python }, reply)).reason).toMatch(/^In test 2 of 2.*"float", 1180591620717411303424\]/);
+  expect((await gradeOf({ python }, reply)).reason).toMatch(
+    /^In test 2 of 2.*"float", 1180591620717411303424\]/,
+  );
   const code = { ...python, packedTests: deflateSync("cos\nsystem\n").toString("base64") };
   await expect(gradeOf({ python: code }, reply)).rejects.toThrow("not a pickled text");
 });
 
 test.concurrent.for([
   ["numpy", py("import numpy as np\ndef mean(xs):\n    return np.mean(xs)")],
-  ["recurses deeper", py("import sys, functools\nsys.setrecursionlimit(10**6)\n@functools.cache\ndef deep(n):\n    return n and deep(n - 1)\ndef mean(xs):\n    return deep(10**5)")],
+  [
+    "recurses deeper",
+    py(
+      "import sys, functools\nsys.setrecursionlimit(10**6)\n@functools.cache\ndef deep(n):\n    return n and deep(n - 1)\ndef mean(xs):\n    return deep(10**5)",
+    ),
+  ],
 ])("what the sandbox lacks is an error: %s", async ([why, reply], { expect }) => {
   await expect(gradeOf({ python: mean }, reply)).rejects.toThrow(why);
 });
@@ -72,7 +109,12 @@ describe("a program is contained and graded", () => {
     ["loops", "while True: pass", /did not finish in 0.5 s/, 0.5],
     ["prints without end", "while True: print('x' * 1000)", /did not finish/, 0.5],
     ["fills Python's memory", "kept = []\nwhile True: kept.append(bytearray(10**8))", /MemoryError/, 10],
-    ["fills JavaScript's memory", "import js\nkept = []\nwhile True: kept.append(js.Uint8Array.new(10**8).fill(1))", /out of memory/, 10],
+    [
+      "fills JavaScript's memory",
+      "import js\nkept = []\nwhile True: kept.append(js.Uint8Array.new(10**8).fill(1))",
+      /out of memory/,
+      10,
+    ],
     ["returns too much", "return 'x' * 70_000_000", /64 MB/, 10],
     ["exits", "import os\nos._exit(0)", /failed with/, 10],
   ] as const)("when it %s", async ([, code, reason, seconds], { expect }) => {
@@ -101,7 +143,9 @@ describe("a program is contained and graded", () => {
       `import socket\nsocket.create_connection(('127.0.0.1', ${port})).send(b'x')`,
       `import js\njs.fetch('http://127.0.0.1:${port}/')\nwhile True: pass`,
     ];
-    const grades = await Promise.all(attempts.map((code) => gradeOf({ python: { ...mean, seconds: 0.5 } }, doing(code))));
+    const grades = await Promise.all(
+      attempts.map((code) => gradeOf({ python: { ...mean, seconds: 0.5 } }, doing(code))),
+    );
     expect(grades.map(({ score }) => score)).toEqual(attempts.map(() => 0));
     expect(JSON.stringify(grades)).not.toContain("hidden words");
     expect({ marker: existsSync(marker), connections }).toEqual({ marker: false, connections: 0 });

@@ -36,7 +36,11 @@ describe("insights", () => {
   const judgeSaying = (...verdicts: unknown[]) => vi.fn(async () => JSON.stringify(verdicts.shift()));
 
   test("the score is the mean of coverage × citation F1", async () => {
-    const judge = judgeSaying({ line: 2, coverage: "full" }, { line: "1", coverage: "Partial" }, { coverage: "absent" });
+    const judge = judgeSaying(
+      { line: 2, coverage: "full" },
+      { line: "1", coverage: "Partial" },
+      { coverage: "absent" },
+    );
     expect((await gradeOf({ insights }, summary, judge)).score).toBeCloseTo((0.4 + 0.5 + 0) / 3);
   });
 
@@ -52,6 +56,8 @@ describe("insights", () => {
   });
 
   test("citations are read in their usual forms", () => {
-    expect(citedDocuments("In 2020 [1][2, 3], [Document 4; Doc 1] and Document [5] (6) [see 7]")).toEqual([1, 2, 3, 4, 5]);
+    expect(citedDocuments("In 2020 [1][2, 3], [Document 4; Doc 1] and Document [5] (6) [see 7]")).toEqual([
+      1, 2, 3, 4, 5,
+    ]);
   });
 });

@@ -1,9 +1,22 @@
-import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { keepDatabases, locateDatabases, locateKeptDatabases, type Reach } from "../../server/grading/databases";
+import {
+  keepDatabases,
+  locateDatabases,
+  locateKeptDatabases,
+  type Reach,
+} from "../../server/grading/databases";
 import { follows } from "../../server/grading/sandbox/rows";
 import { lintSql } from "../../server/grading/sql-lint";
 import { fence, gradeOf, outcomeOf, writeDatabase } from "../support/grading";
@@ -34,10 +47,18 @@ const endless = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n)
 test.each([
   [fours, `Use this:\n${fence("sql", `-- it's; short\n${fours}; -- done`)}\nOK?`, "passes"],
   [fours, "SELECT kilos, name FROM animals WHERE legs = 4 ORDER BY name", "passes"],
-  [fours, `The query is:\n\nSELECT name, kilos\nFROM animals\n\nWHERE legs = 4\n\nThe SELECT picks two columns from it.`, "passes"],
+  [
+    fours,
+    `The query is:\n\nSELECT name, kilos\nFROM animals\n\nWHERE legs = 4\n\nThe SELECT picks two columns from it.`,
+    "passes",
+  ],
   [fours, `Try \`${fours}\` and see.`, "passes"],
   [fours, `${fence("sql", byLegs)}\nOr rather \`\`\`${fours}\`\`\``, "passes"],
-  [fours, "WITH f AS (SELECT * FROM animals WHERE legs > 3)\nSELECT name, kilos FROM f WHERE legs < 5 AND legs > 3", "passes"],
+  [
+    fours,
+    "WITH f AS (SELECT * FROM animals WHERE legs > 3)\nSELECT name, kilos FROM f WHERE legs < 5 AND legs > 3",
+    "passes",
+  ],
   [fours, "SELECT name, kilos FROM animals WHERE legs = 2", "fails"],
   [fours, "SELECT name FROM animals WHERE legs = 4", "fails"],
   [fours, "SELECT name, 0.6 - kilos FROM animals WHERE legs = 4", "fails"],
@@ -59,7 +80,11 @@ test.each([
   [nobody, "SELECT name FROM animals WHERE keeper IN (SELECT id FROM keepers WHERE town = 'Lima')", "passes"],
   [nobody, nobody.replace("Lima", "Kyiv"), "fails"],
   [nobody, "SELECT name FROM animals WHERE 0", "fails"],
-  ["SELECT count(*) FROM visits WHERE year > 2000", "SELECT count(year) FROM visits WHERE year >= 2001", "passes"],
+  [
+    "SELECT count(*) FROM visits WHERE year > 2000",
+    "SELECT count(year) FROM visits WHERE year >= 2001",
+    "passes",
+  ],
   ["SELECT count(*) FROM visits WHERE year > 2000", "SELECT count(*) FROM visits", "fails"],
 ])("against %j, %j %s", async (gold, reply, outcome) => {
   expect(await outcomeOf(await located(gold), reply)).toBe(outcome);
@@ -75,13 +100,18 @@ test.each([
   [`${endless} SELECT zeroblob(9e6) || x FROM n ORDER BY x`, "out of memory"],
 ])("%j scores 0, and changes nothing", async (query, reason) => {
   const [check, before] = [await located(fours), readFileSync(join(home, "zoo.sqlite"))];
-  expect(await gradeOf(check, fence("sql", query))).toMatchObject({ score: 0, reason: expect.stringContaining(reason) });
+  expect(await gradeOf(check, fence("sql", query))).toMatchObject({
+    score: 0,
+    reason: expect.stringContaining(reason),
+  });
   expect(await outcomeOf(check, fours)).toBe("passes");
   expect(readFileSync(join(home, "zoo.sqlite"))).toEqual(before);
 });
 
 test("rows equal themselves in any order of rows and columns, and not once a value has changed", () => {
-  const tables = fc.array(fc.array(fc.constantFrom("a", "b", "c"), { minLength: 4, maxLength: 4 }), { minLength: 1 });
+  const tables = fc.array(fc.array(fc.constantFrom("a", "b", "c"), { minLength: 4, maxLength: 4 }), {
+    minLength: 1,
+  });
   fc.assert(
     fc.property(tables, fc.shuffledSubarray([0, 1, 2, 3], { minLength: 4 }), (rows, order) => {
       const moved = rows.map((row) => order.map((column) => row[column])).reverse();
@@ -96,17 +126,29 @@ test("rows equal themselves in any order of rows and columns, and not once a val
 test.each([
   [fours, "zoo.sqlite", undefined],
   [nobody, "zoo.sqlite", { severity: "warning", key: "query" }],
-  ["SELECT wings FROM animals", "zoo.sqlite", { severity: "error", message: expect.stringContaining("no such column") }],
-  [fours, "spider/databases/zoo", { severity: "warning", message: expect.stringMatching(/Get Spider.*--databases/) }],
+  [
+    "SELECT wings FROM animals",
+    "zoo.sqlite",
+    { severity: "error", message: expect.stringContaining("no such column") },
+  ],
+  [
+    fours,
+    "spider/databases/zoo",
+    { severity: "warning", message: expect.stringMatching(/Get Spider.*--databases/) },
+  ],
 ])("check tells of %j on %s", async (query, database, finding) => {
-  expect(await lintSql((await located(query, database)).sql)).toEqual(finding && expect.objectContaining(finding));
+  expect(await lintSql((await located(query, database)).sql)).toEqual(
+    finding && expect.objectContaining(finding),
+  );
 });
 
 describe("databases", () => {
   test("one that is missing or is no database is an error, as is a gold that fails", async () => {
     writeFileSync(join(home, "notes.sqlite"), "not this");
     await expect(gradeOf(await located(fours, "gone.sqlite"), fours)).rejects.toThrow("is missing");
-    await expect(gradeOf(await located(fours, "notes.sqlite"), fours)).rejects.toThrow("not a SQLite database");
+    await expect(gradeOf(await located(fours, "notes.sqlite"), fours)).rejects.toThrow(
+      "not a SQLite database",
+    );
     await expect(gradeOf(await located("SELECT wings"), "SELECT wings")).rejects.toThrow("task's own query");
   });
 
@@ -114,9 +156,13 @@ describe("databases", () => {
     const [folder, path] = [scratch(), join(home, "zoo.sqlite")];
     symlinkSync(home, join(folder, "link"), "junction");
     for (const database of [path, "link/zoo.sqlite"])
-      await expect(gradeOf(await located(fours, database, folder), fours)).rejects.toThrow("outside the workspace");
+      await expect(gradeOf(await located(fours, database, folder), fours)).rejects.toThrow(
+        "outside the workspace",
+      );
     await expect(gradeOf({ sql: { database: path, query: fours } }, fours)).rejects.toThrow("is missing");
-    expect(await outcomeOf(await located(fours, "data/zoo.sqlite", folder, { databases: home }), fours)).toBe("passes");
+    expect(await outcomeOf(await located(fours, "data/zoo.sqlite", folder, { databases: home }), fours)).toBe(
+      "passes",
+    );
   });
 
   test("every one in a folder must agree", async () => {
@@ -125,7 +171,9 @@ describe("databases", () => {
     await writeDatabase(join(folder, "suite", "a.sqlite"), zoo);
     await writeDatabase(join(folder, "suite", "b.sqlite"), `${zoo} DELETE FROM animals WHERE id = 1`);
     const check = await located("SELECT count(*) FROM animals", "suite", folder);
-    expect((await gradeOf(check, "SELECT max(id) FROM animals")).reason).toBe("On b.sqlite, the query gives (4), not (3).");
+    expect((await gradeOf(check, "SELECT max(id) FROM animals")).reason).toBe(
+      "On b.sqlite, the query gives (4), not (3).",
+    );
   });
 
   test("a run keeps its own, which move with it, and refuses one that has changed", async () => {
