@@ -17,9 +17,12 @@ const pattern = filledText.superRefine((source, context) => {
   }
 });
 
+/** Values come from JSON.parse, so they need no walk, which z.json() would make of each. */
+const anyJson = z.custom<unknown>((value) => value !== undefined, "is missing. Add it.");
+
 const filledList = <Item extends z.ZodType>(item: Item) => z.array(item).min(1, "is empty. Add an item.");
 
-const allowedValues = z.array(z.json(), {
+const allowedValues = z.array(anyJson, {
   error: 'must be a list of allowed values, such as [3] or ["m", ""].',
 });
 
@@ -54,8 +57,8 @@ const pythonSchema = z.strictObject({
     z.union(
       [
         z.strictObject({
-          args: z.array(z.json()).describe("The arguments, in order."),
-          returns: z.json().describe("The right result."),
+          args: z.array(anyJson).describe("The arguments, in order."),
+          returns: anyJson.describe("The right result."),
         }),
         textTestSchema,
       ],
@@ -95,7 +98,7 @@ export const expectSchema = z
       .optional()
       .describe("This JavaScript pattern matches in the reply. Begin it with (?i) to ignore case."),
     json: z
-      .record(z.string(), z.json())
+      .record(z.string(), anyJson)
       .optional()
       .describe('The last JSON object in the reply has these fields. Case is ignored, and 3 equals "3".'),
     calls: callsSchema

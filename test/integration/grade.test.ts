@@ -29,7 +29,7 @@ test("each reply gets its row in order, and an error costs only its own", async 
   const [folder, databases] = [scratch(), scratch()];
   await writeDatabase(join(databases, "shop.sqlite"), shop);
   const verdicts = ["I like it."];
-  const judge = await mockOpenAi.start((_, response) =>
+  const judge = await mockOpenAi.start((response) =>
     response.end(mockOpenAi.piece(verdicts[0]) + mockOpenAi.end()),
   );
   const command = gradeCommand(folder, [

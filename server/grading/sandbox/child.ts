@@ -33,7 +33,7 @@ const send = (line: string): void => write(new TextEncoder().encode(`${line}\n`)
 async function makeSnapshot(): Promise<void> {
   const python = await loadPyodide({ ...options, _makeSnapshot: true });
   python.runPython(Deno.readTextFileSync(source));
-  write((python as unknown as typeof Pyodide.PyodideAPI_).makeMemorySnapshot());
+  write(python.makeMemorySnapshot());
 }
 
 /** Python keeps looking at its interrupt flag, which lets an endless loop end with a parent that was killed. */
