@@ -5,7 +5,7 @@ import { benchmarkKinds, kindOf } from "../tasks/benchmark";
 import type { Task } from "../tasks/task";
 import { meanScore, pairedEffect } from "./intervals";
 import { meanCost, type Outcome } from "./outcome";
-import { leadsOverSharded, pair, type PairedTask, pointsIn } from "./pairing";
+import { countedIn, leadsOverSharded, pair, type PairedTask } from "./pairing";
 import { symptomsOf } from "./symptoms";
 import type { Analysis, Breakdown, Conditions, Cost, Recovery, Summary, ViewSummary } from "./types";
 import { notesOn, verdictOn, verdictOnLog } from "./wording";
@@ -19,9 +19,7 @@ type Reliability = Pick<ViewSummary, "aptitude" | "unreliability" | "percentiles
 
 /** Percentiles of one sample say nothing, so a task needs two to take part. */
 function reliability(view: ViewName, tasks: PairedTask[]): Reliability {
-  const sampled = tasks
-    .map(({ counted }) => pointsIn(view, counted).sort((a, b) => a - b))
-    .filter((points) => points.length > 1);
+  const sampled = tasks.map(({ points }) => points[view] ?? []).filter((points) => points.length > 1);
   if (sampled.length === 0) return { aptitude: null, unreliability: null, percentiles: null };
   const at = (share: number) => mean(sampled.map((points) => quantileSorted(points, share)));
   const [bad, good] = [at(0.1), at(0.9)];
@@ -31,7 +29,7 @@ function reliability(view: ViewName, tasks: PairedTask[]): Reliability {
 function summariseView(view: ViewName, tasks: PairedTask[]): ViewSummary {
   const scores = scoresIn(view, tasks);
   const inView = (outcome: Outcome) => outcome.view === view;
-  const counted = tasks.flatMap((task) => task.counted.filter(inView));
+  const counted = countedIn(view, tasks);
   return {
     ...(scores.length > 0 ? meanScore(scores) : { score: null, low: null, high: null }),
     n: counted.length,

@@ -32,24 +32,27 @@ export interface Outcome extends Pick<Result, "task" | "view" | "sample" | "erro
   answerCost: Cost;
 }
 
-function total(parts: (Cost | Turn)[], divisor = 1): Cost {
-  const sum = { calls: 0, promptTokens: 0, replyTokens: 0, seconds: 0 };
-  for (const part of parts) {
-    sum.calls += "calls" in part ? part.calls : 1;
-    sum.promptTokens += part.promptTokens;
-    sum.replyTokens += part.replyTokens;
-    sum.seconds += part.seconds ?? 0;
+function costOf(calls: Turn[]): Cost {
+  const cost = { calls: calls.length, promptTokens: 0, replyTokens: 0, seconds: 0 };
+  for (const { promptTokens, replyTokens, seconds = 0 } of calls) {
+    cost.promptTokens += promptTokens;
+    cost.replyTokens += replyTokens;
+    cost.seconds += seconds;
   }
-  return {
-    calls: sum.calls / divisor,
-    promptTokens: sum.promptTokens / divisor,
-    replyTokens: sum.replyTokens / divisor,
-    seconds: sum.seconds / divisor,
-  };
+  return cost;
 }
 
-export const meanCost = (costs: Cost[]): Cost | null =>
-  costs.length > 0 ? total(costs, costs.length) : null;
+export function meanCost(costs: Cost[]): Cost | null {
+  const meanOf = (part: (cost: Cost) => number) =>
+    costs.reduce((sum, cost) => sum + part(cost), 0) / costs.length;
+  if (costs.length === 0) return null;
+  return {
+    calls: meanOf(({ calls }) => calls),
+    promptTokens: meanOf(({ promptTokens }) => promptTokens),
+    replyTokens: meanOf(({ replyTokens }) => replyTokens),
+    seconds: meanOf(({ seconds }) => seconds),
+  };
+}
 
 const attempts = ({ kind, grade }: Turn): boolean =>
   kind ? kind === "answer_attempt" : typeof grade?.answer === "string";
@@ -62,13 +65,14 @@ const shapeOf = (turns: Turn[]): ChatShape => ({
   used: turns.map(({ used }) => used),
 });
 
-export function outcomeOf({ task, view, sample, turns, hidden = [], error, sameAs }: Result): Outcome {
+export function outcomeOf({ task, view, sample, turns, hidden, error, sameAs }: Result): Outcome {
   const deciding = error === undefined ? decidingTurn(turns) : undefined;
   const grade = deciding?.grade;
-  const calls = [...hidden, ...turns];
-  const cost = total(calls);
+  const calls = hidden ? [...hidden, ...turns] : turns;
+  const cost = costOf(calls);
   // The recap is the remedy's own turn, so the user's last is the one before it.
-  const answering = [...hidden.slice(-1), ...turns.slice(view === "recap" && !turns.at(-1)?.kind ? -2 : -1)];
+  const last = turns.slice(view === "recap" && !turns.at(-1)?.kind ? -2 : -1);
+  const answering = hidden ? [...hidden.slice(-1), ...last] : last;
   return {
     task,
     view,
@@ -82,6 +86,6 @@ export function outcomeOf({ task, view, sample, turns, hidden = [], error, sameA
     answerLength: deciding?.reply.length ?? 0,
     chat: isChat(view) ? shapeOf(turns) : undefined,
     cost,
-    answerCost: answering.length === calls.length ? cost : total(answering),
+    answerCost: answering.length === calls.length ? cost : costOf(answering),
   };
 }

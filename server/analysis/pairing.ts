@@ -4,7 +4,7 @@ import type { Task } from "../tasks/task";
 import type { Outcome } from "./outcome";
 import type { Conditions } from "./types";
 
-type Graded = Outcome & { score: number };
+export type Graded = Outcome & { score: number };
 type Pairing = Pick<Conditions, "views" | "logged">;
 type Sample = Partial<Record<ViewName, Outcome>>;
 
@@ -12,7 +12,9 @@ export interface PairedTask {
   task: Task;
   /** The conversations that count: those of the samples that have a score in every view; in a log, all. */
   counted: Graded[];
-  /** The mean of `counted` for each view, in points. Empty while none counts. */
+  /** Their scores in each view, in points, lowest first. */
+  points: Partial<Record<ViewName, number[]>>;
+  /** The mean of those for each view, in points. Empty while none counts. */
   scores: Partial<Record<ViewName, number>>;
   failed: (Outcome & { error: string })[];
   /** Graded conversations left out because a partner failed. */
@@ -26,7 +28,7 @@ export const pointsIn = (view: ViewName, counted: Graded[]): number[] =>
   counted.filter((outcome) => outcome.view === view).map(({ score }) => 100 * score);
 
 function pairTask(task: Task, { views, logged }: Pairing, samples: Iterable<Sample>): PairedTask {
-  const paired: PairedTask = { task, counted: [], scores: {}, failed: [], dropped: 0 };
+  const paired: PairedTask = { task, counted: [], points: {}, scores: {}, failed: [], dropped: 0 };
   for (const sample of samples) {
     const partners = views.map((view) => sample[view]);
     const [graded, failed] = [partners.filter(isGraded), partners.filter(hasFailed)];
@@ -35,7 +37,7 @@ function pairTask(task: Task, { views, logged }: Pairing, samples: Iterable<Samp
     else if (failed.length > 0) paired.dropped += graded.length;
   }
   for (const view of views) {
-    const points = pointsIn(view, paired.counted);
+    const points = (paired.points[view] = pointsIn(view, paired.counted).sort((a, b) => a - b));
     if (points.length > 0) paired.scores[view] = mean(points);
   }
   return paired;
@@ -51,6 +53,14 @@ export function pair(tasks: Task[], pairing: Pairing, outcomes: Outcome[]): Pair
     ofTask?.set(outcome.sample, sample);
   }
   return tasks.map((task) => pairTask(task, pairing, samples.get(task.id)?.values() ?? []));
+}
+
+/** The conversations of one view that count. */
+export function countedIn(view: ViewName | undefined, tasks: PairedTask[]): Graded[] {
+  const found = [];
+  for (const { counted } of tasks)
+    for (const outcome of counted) if (outcome.view === view) found.push(outcome);
+  return found;
 }
 
 /** `view` minus sharded, for each task that has both. */

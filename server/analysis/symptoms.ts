@@ -4,7 +4,7 @@ import type { ViewName } from "../conversation/views";
 import type { Task } from "../tasks/task";
 import { plural } from "../units";
 import type { ChatShape, Outcome } from "./outcome";
-import type { PairedTask } from "./pairing";
+import { countedIn, type Graded, type PairedTask } from "./pairing";
 import type { Symptom, SymptomGroup } from "./types";
 
 /** Below this many conversations a chart would show only chance. */
@@ -14,7 +14,7 @@ const FIFTHS = ["First fifth", "Second", "Middle", "Fourth", "Last fifth"];
 
 interface Chat {
   task: Task;
-  outcome: Outcome & { score: number };
+  outcome: Graded;
   shape: ChatShape;
 }
 
@@ -163,7 +163,7 @@ export function symptomsOf(tasks: PairedTask[], views: ViewName[]): Symptom[] {
     ),
   );
   const chats = byTask.flat();
-  const oneMessage = tasks.flatMap(({ counted }) => counted.filter((outcome) => outcome.view === baseline));
+  const oneMessage = countedIn(baseline, tasks);
   return [
     ...earlyAnswers(chats),
     ...answerBloat(chats, oneMessage),

@@ -96,7 +96,9 @@ export class RunFolder extends Run {
       () => this.byTask.clear(),
     );
     const groups = task === undefined ? [...this.byTask.values()] : [this.byTask.get(task)];
-    return groups.flatMap((lines) => [...(lines?.values() ?? [])]);
+    const all = [];
+    for (const lines of groups) for (const line of lines?.values() ?? []) all.push(line);
+    return all;
   }
 
   private async *bytesOf(lines: Line<Outcome>[]): AsyncGenerator<Buffer> {

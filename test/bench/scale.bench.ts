@@ -6,11 +6,15 @@ import { loadTasks } from "../../server/runs/experiment";
 import { unlost } from "../support/cli";
 import { timed } from "./timing";
 
+const peak = 'process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
+const TELL_PEAK = `--import=data:text/javascript,${encodeURIComponent(peak)}`;
+
 const instant = {
   info: { digest: null, server: "instant", context: null },
   concurrency: 160,
-  generate: async () => ({
-    text: '{"item": "sofa", "color": "red"}',
+  generate: async ({ seed }) => ({
+    // Of several lengths, so that the report has symptoms to find.
+    text: `${"Sure. ".repeat(seed % 5)}{"item": "sofa", "color": "red"}`,
     cut: false,
     promptTokens: 90,
     replyTokens: 20,
@@ -29,7 +33,7 @@ export default async function scale(folder: string) {
     const play = () => runWith({ model: instant, helper: instant }, setup, out, {}, { signal });
     const [run] = await timed(play);
     const [resume] = await timed(play);
-    const [report] = await timed(() => unlost(["report", out]));
+    const [report, { stderr }] = await timed(() => unlost(["report", out], { NODE_OPTIONS: TELL_PEAK }));
     rows.push({
       tasks: count,
       conversations: count * 12,
@@ -38,6 +42,7 @@ export default async function scale(folder: string) {
       "run, less the model": run,
       resume,
       report,
+      "report's peak MB": Math.round(Number(stderr.trim().split("\n").at(-1)) / 1024),
       "peak MB": Math.round(process.resourceUsage().maxRSS / 1024),
     });
   }
