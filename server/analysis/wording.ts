@@ -1,6 +1,7 @@
 // The analysis in words: the verdict, and the notes that qualify it.
 import { sum } from "simple-statistics";
 import type { ViewName } from "../conversation/views";
+import type { Manifest } from "../runs/format";
 import { findingOf, MEANINGFUL, pairedEffect, tasksNeeded } from "./intervals";
 import { leadsOverSharded, type PairedTask } from "./pairing";
 import type { Conditions, Summary } from "./types";
@@ -110,5 +111,21 @@ export function notesOn(
     unchecked > 0 && `${tasksHave(unchecked)} no "expect", and so no score.`,
     withoutFull > 0 &&
       `${tasksHave(withoutFull)} no "full" form, so the full view there is ${protocol === "lic" ? "its shards in one message" : "the cleaned conversation, run once"}.`,
+  ].filter((note) => note !== false);
+}
+
+function regradingNote({ from, checks, unmatched, judge }: NonNullable<Manifest["regraded"]>): string {
+  const how = `${checks ? ` by the checks of ${checks}` : ""}${judge ? `, with ${judge} as the judge` : ""}`;
+  const rest = unmatched ? ` That file lacks ${counted(unmatched, "task")}, whose grading is unchanged.` : "";
+  return `These are the replies of ${from}, graded again${how}.${rest}`;
+}
+
+export function notesOnOrigin({ model, regraded, settings, logged }: Manifest): string[] {
+  const helpsItself = settings.protocol === "lic" && settings.helperModel === undefined && !logged;
+  return [
+    helpsItself &&
+      "The model also played its own user and read its own replies; a stronger helper model does that better.",
+    model.remoteHost !== undefined && `This is a cloud model: its prompts go to ${model.remoteHost}.`,
+    regraded !== undefined && regradingNote(regraded),
   ].filter((note) => note !== false);
 }

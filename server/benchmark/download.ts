@@ -80,7 +80,7 @@ async function describe(path: string, reach: Reach): Promise<Omit<Downloaded, "p
   const counts = Object.entries(kinds).map(([kind, count]) => `${count} ${kind}`);
   const faults = broken > 0 ? ` It has ${plural(broken, "error")}, which "unlost check" names.` : "";
   const advice =
-    `The database tasks need ${plural(missing.size, "database")} of Spider, which are no part of this file. ` +
+    "The database tasks also need Spider's databases. " +
     `Get Spider from ${SPIDER_SITE}, and copy its folder "database" to ${SPIDER_FOLDER} beside the file; ` +
     "or name that folder with --databases or the setting unlost.databases. The other kinds run without them.";
   return {

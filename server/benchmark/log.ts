@@ -8,6 +8,7 @@ import { Failure } from "../failure";
 import type { Skipped } from "../protocol";
 import {
   decidingTurn,
+  type Key,
   type Manifest,
   replyKinds,
   type Result,
@@ -57,6 +58,10 @@ class LogRun extends Run {
   // eslint-disable-next-line @typescript-eslint/require-await -- A folder's results come from the disk.
   async *results(task?: string): AsyncGenerator<Result> {
     yield* task === undefined ? [...this.byTask.values()].flat() : (this.byTask.get(task) ?? []);
+  }
+
+  result({ task, view, sample }: Key): Promise<Result | undefined> {
+    return Promise.resolve(this.byTask.get(task)?.find((one) => one.view === view && one.sample === sample));
   }
 
   protected recordedOutcomes(): Promise<Outcome[]> {

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { appendFile, open, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import { type Outcome, outcomeOf } from "../analysis/outcome";
+import { notesOnOrigin } from "../analysis/wording";
 import { isClaimed } from "../claim";
 import { Failure } from "../failure";
 import { locateKeptDatabases } from "../grading/databases";
@@ -16,6 +17,7 @@ export const RESULTS_FILE = "results.jsonl";
 const SNAPSHOT = "snapshot.jsonl";
 
 const keyOf = ({ view, sample }: Key) => `${view} ${sample}`;
+const resultOf = (bytes: Buffer): Result => resultSchema.parse(JSON.parse(bytes.toString().trim()));
 
 export class RunFolder extends Run {
   readonly resultsPath = join(this.path, RESULTS_FILE);
@@ -57,12 +59,18 @@ export class RunFolder extends Run {
     const keptBytes = kept.reduce((sum, { start, end }) => sum + end - start, 0);
     if (keptBytes === this.follower.position) return truncate(this.resultsPath, this.follower.position);
     await replaceFile(this.resultsPath, this.bytesOf(kept.sort((a, b) => a.start - b.start)));
-    await this.lines();
+    await this.refresh();
   }
 
   async *results(task?: string): AsyncGenerator<Result> {
-    for await (const bytes of this.bytesOf(await this.lines(task)))
-      yield resultSchema.parse(JSON.parse(bytes.toString().trim()));
+    for await (const bytes of this.bytesOf(await this.lines(task))) yield resultOf(bytes);
+  }
+
+  async result(key: Key): Promise<Result | undefined> {
+    await this.refresh();
+    const line = this.byTask.get(key.task)?.get(keyOf(key));
+    for await (const bytes of this.bytesOf(line ? [line] : [])) return resultOf(bytes);
+    return undefined;
   }
 
   protected async recordedOutcomes(): Promise<Outcome[]> {
@@ -74,27 +82,21 @@ export class RunFolder extends Run {
   }
 
   protected notes(): string[] {
-    const { model, regraded, settings, logged } = this.manifest;
-    const helpsItself = settings.protocol === "lic" && settings.helperModel === undefined && !logged;
-    return [
-      helpsItself
-        ? "The model also played its own user and read its own replies; a stronger helper model does that better."
-        : undefined,
-      model.remoteHost && `This is a cloud model: its prompts go to ${model.remoteHost}.`,
-      regraded &&
-        `These are the replies of ${regraded.from}, graded again${regraded.checks ? ` by the checks of ${regraded.checks}` : ""}${regraded.judge ? `, with ${regraded.judge} as the judge` : ""}.`,
-    ].flatMap((note) => note ?? []);
+    return notesOnOrigin(this.manifest);
   }
 
-  /** Reads what is new first. */
-  private async lines(task?: string): Promise<Line<Outcome>[]> {
-    await this.follower.catchUp(
+  private refresh(): Promise<void> {
+    return this.follower.catchUp(
       ({ record, start, end }) => {
         const lines = this.byTask.get(record.task) ?? new Map<string, Line<Outcome>>();
         this.byTask.set(record.task, lines.set(keyOf(record), { record: outcomeOf(record), start, end }));
       },
       () => this.byTask.clear(),
     );
+  }
+
+  private async lines(task?: string): Promise<Line<Outcome>[]> {
+    await this.refresh();
     const groups = task === undefined ? [...this.byTask.values()] : [this.byTask.get(task)];
     const all = [];
     for (const lines of groups) for (const line of lines?.values() ?? []) all.push(line);

@@ -61,7 +61,12 @@ export const manifestSchema = z.object({
   logged: z.literal(true).optional(),
   /** The run whose replies these are, and the task file and the judge that took the place of its own. */
   regraded: z
-    .object({ from: z.string(), checks: z.string().optional(), judge: z.string().optional() })
+    .object({
+      from: z.string(),
+      checks: z.string().optional(),
+      unmatched: z.int().optional(),
+      judge: z.string().optional(),
+    })
     .optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;

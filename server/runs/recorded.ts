@@ -35,6 +35,7 @@ export abstract class Run {
 
   /** Each conversation once, of one task or of all, with the grades that were recorded. */
   abstract results(task?: string): AsyncIterable<Result>;
+  abstract result(key: Key): Promise<Result | undefined>;
   protected abstract recordedOutcomes(): Promise<Outcome[]>;
   protected abstract isRunning(): Promise<boolean>;
   /** About the source of the results. */
@@ -51,12 +52,6 @@ export abstract class Run {
 
   async paired(): Promise<PairedTask[]> {
     return pair(this.tasks, this.conditions, await this.outcomes());
-  }
-
-  async result({ task, view, sample }: Key): Promise<Result | undefined> {
-    for await (const result of this.results(task))
-      if (result.view === view && result.sample === sample) return result;
-    return undefined;
   }
 
   async report(): Promise<Report> {

@@ -27,8 +27,10 @@ const TASKS_AT_ONCE = 8;
 export async function regrade(request: Regrading, hooks: RunHooks): Promise<Regraded> {
   const run = await openRun(request.folder);
   const { source, settings } = run.manifest;
-  const tasks =
-    request.tasks === undefined ? run.tasks : await withChecksOf(request.tasks, run.tasks, request);
+  const { tasks, unmatched } =
+    request.tasks === undefined
+      ? { tasks: run.tasks }
+      : await withChecksOf(request.tasks, run.tasks, request);
   if (!tasks.some(({ expect }) => expect))
     throw new Failure(`${run.path} holds no check to grade by. Name a task file that has its tasks' checks.`);
   const out = resolve(
@@ -45,6 +47,7 @@ export async function regrade(request: Regrading, hooks: RunHooks): Promise<Regr
     regraded: {
       from: basename(resolve(run.path)),
       checks: request.tasks && basename(request.tasks),
+      unmatched,
       judge: isJudged ? request.judge : undefined,
     },
   };
@@ -71,16 +74,17 @@ export async function regrade(request: Regrading, hooks: RunHooks): Promise<Regr
 }
 
 /** Only checks are taken: the replies answer the turns as they were. */
-async function withChecksOf(path: string, tasks: Task[], reach: Regrading): Promise<Task[]> {
+async function withChecksOf(path: string, tasks: Task[], reach: Regrading) {
   const edited = new Map<unknown, Task>(
     (await loadTasks(path, undefined, reach)).map((task) => [task.id, task]),
   );
   const editOf = ({ id, record, mergedFrom }: Task) => edited.get(id) ?? edited.get(record ?? mergedFrom);
-  if (!tasks.some(editOf))
+  const unmatched = tasks.filter((task) => !editOf(task)).length;
+  if (unmatched === tasks.length)
     throw new Failure(
       `${path} has none of this run's tasks, such as "${tasks[0]?.id}". They are matched by id.`,
     );
-  return tasks.map((task) => ({ ...task, expect: (editOf(task) ?? task).expect }));
+  return { tasks: tasks.map((task) => ({ ...task, expect: (editOf(task) ?? task).expect })), unmatched };
 }
 
 const scoreOf = ({ error, turns }: Result) =>

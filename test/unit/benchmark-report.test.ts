@@ -205,6 +205,7 @@ describe("grading again", () => {
     expect(done.changed).toBe(3);
     expect(run.tasks).toEqual([{ ...tasks[0], expect: { number: 7 } }, tasks[1]]);
     expect(await run.report()).toMatchObject({ state: "finished", views: { sharded: { score: 50 } } });
+    expect((await run.report()).notes[0]).toMatch(/graded again.*lacks 1 task/);
     expect((await report()).views.sharded.score).toBe(0);
   });
 
