@@ -45,7 +45,7 @@ export async function setUpRun(
     const choice =
       task === undefined ? await review(file, plan, chooseModel, known.length > 1 ? [byTag] : []) : {};
     if (!choice) return undefined;
-    if (choice === several) return void (await vscode.commands.executeCommand("unlost.runSeveral", file));
+    if (choice === several) return vscode.commands.executeCommand<undefined>("unlost.runSeveral", file);
     if (!choice.change) return { experiment, folder: plan.folder };
     await choice.change();
   }

@@ -112,5 +112,8 @@ export function benchmark({ worker, servers, reports }: Services): Feature {
     );
   }
 
-  return { commands: { downloadBenchmark, openLog, regrade }, disposables: [listening, progressed] };
+  return {
+    commands: { downloadBenchmark, openLog, regrade },
+    disposables: [vscode.Disposable.from(listening, progressed)],
+  };
 }

@@ -113,7 +113,9 @@ async function writeResults(
     meter.count(before.length, 0);
   };
   const limit = pLimit(TASKS_AT_ONCE);
-  await Promise.all(tasks.map((task) => limit(() => regradeTask(task).catch((error) => halt.abort(error)))));
+  await Promise.all(
+    tasks.map((task) => limit(() => regradeTask(task).catch((error: unknown) => halt.abort(error)))),
+  );
   signal.throwIfAborted();
   return changed;
 }

@@ -45,7 +45,10 @@ async function markOne(
   for (const turn of turns) delete turn.grade;
   markUse(task, view, turns);
   try {
-    if (!simulated) return void (await markLast(task, turns, marker));
+    if (!simulated) {
+      await markLast(task, turns, marker);
+      return undefined;
+    }
     const tries = lead && view !== "recap" ? lead.turns.filter(({ grade }) => grade).length : turns.length;
     await markUntilSolved(task, turns.slice(0, tries), marker);
     if (logged || isSolved(turns)) return undefined;

@@ -14,28 +14,33 @@ function textsIn(value: unknown): string[] {
 const numbersMissing = (text: string, told: string[]): number =>
   missingFacts(text, told).filter(({ kind }) => kind === "number").length;
 
+function shareCited(documents: number[], reply: string): number {
+  return citedDocuments(reply).filter((cited) => documents.includes(cited)).length / documents.length;
+}
+
+/** NaN for a turn without facts. A fact belongs to the turn that first told it. */
+function shareHeld(told: string, earlier: string[], expected: string[], reply: string): number {
+  const mentions = (text: string, word: string) => text.toLowerCase().includes(word);
+  const words = expected.filter(
+    (word) => mentions(told, word) && !earlier.some((text) => mentions(text, word)),
+  );
+  const numbers = numbersMissing(told, earlier);
+  const lost = numbers > 0 ? numbersMissing(told, [...earlier, reply]) : 0;
+  return (words.filter((word) => mentions(reply, word)).length + numbers - lost) / (words.length + numbers);
+}
+
 /** A turn's facts are its documents; or else its numbers, and the words of it that the check expects. */
 export function markUse({ expect }: Task, view: ViewName, turns: Turn[]): void {
   if (!isChat(view)) return;
   const reply = turns.at(-1)?.reply ?? "";
-  const lowered = reply.toLowerCase();
-  const expected = new Set(textsIn([expect?.json, expect?.contains, expect?.calls]));
-  const earlier: string[] = [];
-  for (const turn of turns) {
+  const expected = [...new Set(textsIn([expect?.json, expect?.contains, expect?.calls]))];
+  const told = turns.map(({ user }) => user);
+  for (const [index, turn] of turns.entries()) {
     const documents = documentsIn(turn.user);
-    let [facts, held] = [documents.length, 0];
-    if (facts > 0) held = citedDocuments(reply).filter((cited) => documents.includes(cited)).length;
-    else {
-      // A fact belongs to the turn that first told it.
-      const words = [...expected].filter(
-        (text) => turn.user.toLowerCase().includes(text) && expected.delete(text),
-      );
-      const numbers = numbersMissing(turn.user, earlier);
-      const lost = numbers > 0 ? numbersMissing(turn.user, [...earlier, reply]) : 0;
-      facts = words.length + numbers;
-      held = words.filter((text) => lowered.includes(text)).length + numbers - lost;
-      earlier.push(turn.user);
-    }
-    turn.used = facts > 0 ? Number((held / facts).toFixed(3)) : undefined;
+    const share =
+      documents.length > 0
+        ? shareCited(documents, reply)
+        : shareHeld(turn.user, told.slice(0, index), expected, reply);
+    turn.used = Number.isNaN(share) ? undefined : Number(share.toFixed(3));
   }
 }

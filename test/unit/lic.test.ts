@@ -95,6 +95,19 @@ describe("a chat with a simulated user", () => {
     ).toEqual(["some more", "Another is 5.", "One is 2."]);
   });
 
+  test("keeps the model's guesses and untold facts out of the user's turns", async () => {
+    const user = (request) =>
+      offered(request).includes(-1)
+        ? { shard_id: -1, response: "Maybe 2?" }
+        : { ...lastFact(request), response: `${lastFact(request).response} So it is 40.` };
+    const { result } = await play(saying(["40"]), helperThat({ user }));
+    expect(
+      result("sharded")
+        .turns.map(({ user }) => user)
+        .slice(1, 5),
+    ).toEqual(["I don't know.", "That is all.", "I don't know.", "Another is 5."]);
+  });
+
   test("never grades a span that the reply lacks", async () => {
     const reader = () => ({ kind: "answer_attempt", answer: "7" });
     const { result } = await play(saying(["The answer is 77."]), helperThat({ reader }));

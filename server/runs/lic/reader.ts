@@ -21,7 +21,7 @@ const KINDS = `Its key "kind" says what the reply does:
 
 const answers = {
   number: {
-    rule: 'Its key "answer" is the final number that the reply gives as its answer, copied exactly, or "" if there is none.',
+    rule: 'Its key "answer" is the final number that the reply gives as its answer: that number alone, copied exactly with its commas, or "" if there is none. For the reply "4 crates of 550 make 2,200 eggs in 3 days." it is "2,200".',
     // Stated and not checked: it stops a small model that would copy on.
     schema: z.string().meta({ maxLength: 40 }),
   },

@@ -8,14 +8,15 @@ import type { Turn } from "../format";
 import { ask, type Helper, labelled } from "./ask";
 
 const NOTHING = -1;
+const SHRUG = "I don't know.";
 
 const RULES = `You play a busy person who is chatting with an assistant. You know some numbered facts that you have not told it yet. Write your next message.
 
 - Tell one fact: the one that answers the assistant's question, or else the most basic one.
 - Say all of that fact in your own few words, with its numbers and names unchanged. Say nothing of the other facts.
-- Do not solve the task, judge the assistant's work, or ask a question.
+- Do not solve the task, repeat or judge the assistant's work, or ask a question.
 
-Answer with one JSON object. Its key "shard_id" is the number of the fact, and its key "response" is your message.`;
+Answer with one JSON object. Its key "shard_id" is the number of the fact, and its key "response" is your message. For example, to tell Fact 7: "the hall seats 85 guests in all", answer {"shard_id": 7, "response": "it seats 85"}`;
 
 const MAY_IDLE = `If the assistant asks something that no fact answers, say that you do not know, with "shard_id" ${NOTHING}.`;
 
@@ -45,7 +46,14 @@ export async function nextUserTurn(helper: Helper, task: Task, turns: Turn[], se
     seeds: [0, 1].map((attempt) => deriveSeed(seed, "user", turns.length, attempt)),
   });
   const written = task.shards[id - 1];
-  if (written === undefined) return { text: response, shard: undefined };
-  // A fact that the helper lost would count against the model under test.
-  return { text: missingFacts(written, [response]).length > 0 ? written : response, shard: id - 1 };
+  const known = task.shards.filter((_, index) => index === id - 1 || !hidden.includes(index));
+  // A lost fact would count against the model. A new number is another shard's, or the model's own guess coming
+  // back as the user's word, which no cleaning could remove.
+  const isFaithful =
+    missingFacts(written ?? "", [response]).length === 0 &&
+    !missingFacts(response, known).some(({ kind }) => kind === "number");
+  return {
+    text: isFaithful ? response : (written ?? SHRUG),
+    shard: written === undefined ? undefined : id - 1,
+  };
 }
