@@ -20,15 +20,19 @@ interface Item extends vscode.QuickPickItem {
   configure?: () => Promise<boolean>;
 }
 
+/** Undefined when dismissed. */
+export async function askModel(worker: Worker, servers: Servers, title: string): Promise<string | undefined> {
+  const item = await show(title, (kind) => itemsOf(kind, worker, servers));
+  if (!item?.configure) return item?.model;
+  await item.configure();
+  return askModel(worker, servers, title);
+}
+
 /** Answers whether a model was chosen. The choice becomes the `unlost.model` setting. */
 export async function pickModel(worker: Worker, servers: Servers): Promise<boolean> {
-  const item = await show((kind) => itemsOf(kind, worker, servers));
-  if (item?.configure) {
-    await item.configure();
-    return pickModel(worker, servers);
-  }
-  if (item?.model) await remember("model", item.model);
-  return item?.model !== undefined;
+  const model = await askModel(worker, servers, "Model to test");
+  if (model) await remember("model", model);
+  return model !== undefined;
 }
 
 export function modelStatus(): vscode.Disposable {
@@ -69,9 +73,9 @@ async function itemsOf(kind: Kind, worker: Worker, servers: Servers): Promise<It
 }
 
 /** Each server's models appear as it answers, so that a slow one holds nothing up. */
-function show(load: (kind: Kind) => Promise<Item[]>): Promise<Item | undefined> {
+function show(title: string, load: (kind: Kind) => Promise<Item[]>): Promise<Item | undefined> {
   const picker = vscode.window.createQuickPick<Item>();
-  picker.title = "Model to test";
+  picker.title = title;
   picker.placeholder = "Choose one, or type hf:OWNER/REPO, ollama:NAME or openai:NAME";
   const loaded = new Map<Kind, Item[]>();
 

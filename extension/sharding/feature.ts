@@ -14,8 +14,8 @@ import { addProfiles } from "./testRuns";
 import { TestTree } from "./testTree";
 
 export function sharding(services: Services): Feature {
-  const { worker, servers, runner } = services;
-  const sharder = new Sharder(worker, servers);
+  const { worker, runner } = services;
+  const sharder = new Sharder(services);
   const curves = new Panels("unlost.curve", (tab, folder) => new CurvePanel(tab, folder, services));
   const scores = new Scores(worker);
   const tests = new TestTree(worker);

@@ -5,11 +5,10 @@ import type { QuestionSurvey } from "../../server/protocol";
 import { plural } from "../../server/units";
 import type { Services } from "../feature";
 import type { Choice } from "../prompts";
-import { setting } from "../settings";
 import { withoutLinks } from "../wording";
 import { ensureFolder } from "../workspace";
 import { askDestination, saved } from "./destination";
-import { type Sharder, shardingModel } from "./sharder";
+import type { Sharder } from "./sharder";
 
 async function askQuestionFile(): Promise<vscode.Uri | undefined> {
   const active = vscode.window.activeTextEditor?.document.uri;
@@ -31,7 +30,7 @@ async function askColumn({ columns }: QuestionSurvey, title: string, none?: stri
   return chosen?.name;
 }
 
-async function askModel({ remedies }: Services, current: string | undefined): Promise<string | undefined> {
+async function askModel(sharder: Sharder, current: string | undefined): Promise<string | undefined> {
   const chosen = await vscode.window.showQuickPick(
     [
       { label: "A model…", description: "segments and rephrases", byModel: true },
@@ -40,10 +39,10 @@ async function askModel({ remedies }: Services, current: string | undefined): Pr
     { title: "Shard with" },
   );
   if (chosen?.byModel === false) return undefined;
-  return chosen && (await remedies.apply("choose-model")) ? setting("model") : current;
+  return (chosen && (await sharder.chooseModel())) ?? current;
 }
 
-async function agree(services: Services, file: vscode.Uri, folder: vscode.Uri) {
+async function agree(services: Services, sharder: Sharder, file: vscode.Uri, folder: vscode.Uri) {
   const survey = await services.worker.call("sharding/survey", { path: file.fsPath });
   const askQuestion = () => askColumn(survey, "Which column has the questions?");
   const question = survey.question ?? (await askQuestion());
@@ -51,7 +50,7 @@ async function agree(services: Services, file: vscode.Uri, folder: vscode.Uri) {
   const plan = {
     question,
     answer: survey.answer ?? null,
-    model: shardingModel(),
+    model: sharder.model,
     out: vscode.Uri.joinPath(file, "..", `${parse(file.fsPath).name}.tasks.jsonl`),
   };
   const changing =
@@ -69,20 +68,20 @@ async function agree(services: Services, file: vscode.Uri, folder: vscode.Uri) {
         { label: "Change", kind: vscode.QuickPickItemKind.Separator },
         {
           label: "$(question) Questions",
-          description: plan.question,
+          description: `from "${plan.question}"`,
           detail: example(plan.question),
           change: changing("question", async () => (await askQuestion()) ?? undefined),
         },
         {
           label: "$(pass) Answers",
-          description: plan.answer ?? "none, so the tasks have no score",
+          description: plan.answer === null ? "none, so the tasks have no score" : `from "${plan.answer}"`,
           detail: example(plan.answer),
           change: changing("answer", () => askColumn(survey, "Which column has the answers?", "None")),
         },
         {
           label: "$(comment-discussion) Model",
           description: plan.model ?? "none: split by sentence",
-          change: async () => (plan.model = await askModel(services, plan.model)),
+          change: async () => (plan.model = await askModel(sharder, plan.model)),
         },
         {
           label: "$(file) Add to",
@@ -102,7 +101,7 @@ export async function shardFile(services: Services, sharder: Sharder, clicked?: 
   const file = clicked ?? (await askQuestionFile());
   const folder = file && ensureFolder(file);
   if (!file || !folder || !(await saved(file))) return;
-  const plan = await agree(services, file, folder);
+  const plan = await agree(services, sharder, file, folder);
   if (!plan || !(await saved(plan.out))) return;
 
   const { model, out, ...columns } = plan;

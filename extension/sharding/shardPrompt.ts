@@ -4,12 +4,11 @@ import type { Making, ShardedPrompt } from "../../server/protocol";
 import { asFailure } from "../failures";
 import type { Services } from "../feature";
 import type { Choice } from "../prompts";
-import { setting } from "../settings";
 import { shortModel, withoutLinks } from "../wording";
 import { ensureFolder } from "../workspace";
 import { askDestination, saved } from "./destination";
 import { isTaskFile } from "./documents";
-import { type Sharder, shardingModel } from "./sharder";
+import type { Sharder } from "./sharder";
 
 const LAST_DESTINATION = "sharding.destination";
 
@@ -37,7 +36,7 @@ class Review {
 
   constructor(
     private readonly services: Services,
-    private readonly draft: (model: string | undefined) => Promise<ShardedPrompt | undefined>,
+    private readonly sharder: Sharder,
     private task: ShardedPrompt,
     private file: vscode.Uri,
     private readonly folder: vscode.Uri,
@@ -67,7 +66,7 @@ class Review {
 
   private choices(faults: string[], expect: ShardedPrompt["expect"]): Choice[] {
     const { shards, made } = this.task;
-    const model = shardingModel();
+    const { model } = this.sharder;
     const redo: Choice[] = [
       made.by === "model"
         ? { label: "$(list-flat) Split by sentence instead", change: () => this.redo(undefined) }
@@ -134,11 +133,12 @@ class Review {
   }
 
   private async remodel(): Promise<void> {
-    if (await this.services.remedies.apply("choose-model")) await this.redo(setting("model"));
+    const model = await this.sharder.chooseModel();
+    if (model) await this.redo(model);
   }
 
   private async redo(model: string | undefined): Promise<void> {
-    this.task = (await this.draft(model)) ?? this.task;
+    this.task = (await this.sharder.draft(this.task.full, model)) ?? this.task;
   }
 }
 
@@ -149,12 +149,10 @@ export async function shardPrompt(services: Services, sharder: Sharder): Promise
   const prompt = folder && (await askPrompt());
   if (!folder || !prompt) return;
 
-  const draft = (model: string | undefined) =>
-    sharder.run(model, (common, token) => worker.call("sharding/draft", { ...common, prompt }, token));
-  const model = shardingModel();
+  const { model } = sharder;
   // A model that is out of reach should not cost the user a prompt that they have typed.
-  const first = await draft(model).catch(async (error: unknown) => {
-    const split = await draft(undefined);
+  const first = await sharder.draft(prompt, model).catch(async (error: unknown) => {
+    const split = await sharder.draft(prompt, undefined);
     void remedies.notify(asFailure(error), { model });
     return split && { ...split, made: { by: "sentences" as const, because: "The model gave no reply." } };
   });
@@ -163,10 +161,13 @@ export async function shardPrompt(services: Services, sharder: Sharder): Promise
   const last = context.workspaceState.get<string>(LAST_DESTINATION);
   const usual = last ? vscode.Uri.parse(last) : vscode.Uri.joinPath(folder, "prompts.tasks.jsonl");
   const proposed = document && isTaskFile(document) ? document.uri : usual;
-  const agreed = await new Review(services, draft, first, proposed, folder).run();
+  const agreed = await new Review(services, sharder, first, proposed, folder).run();
   if (!agreed || !(await saved(agreed.file))) return;
   const { file, task } = agreed;
   const [added] = await worker.call("sharding/add", { path: file.fsPath, task });
   await context.workspaceState.update(LAST_DESTINATION, file.toString());
+  // An open file would catch up with the disk too late for the form to find the task.
+  const shown = await vscode.window.showTextDocument(file, { preview: false });
+  if (!shown.document.isDirty) await vscode.commands.executeCommand("workbench.action.files.revert", file);
   await vscode.commands.executeCommand("unlost.editTask", { file, task: added?.id });
 }

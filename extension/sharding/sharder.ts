@@ -1,15 +1,13 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { SharderChoice, ShardingStep } from "../../server/protocol";
-import { serverOf, type Servers } from "../servers";
+import type { ShardedPrompt, SharderChoice, ShardingStep } from "../../server/protocol";
+import type { Services } from "../feature";
+import { askModel } from "../modelPicker";
+import { serverOf } from "../servers";
 import { isSet, setting } from "../settings";
-import type { Worker } from "../worker";
+import { ensureTrusted } from "../workspace";
 
-/** The helper model, or else the model under test. None until the user has chosen one. */
-export const shardingModel = (): string | undefined =>
-  vscode.workspace.isTrusted
-    ? setting("helperModel") || (isSet("model") ? setting("model") : undefined)
-    : undefined;
+const CHOSEN = "sharding.model";
 
 type Work<T> = (
   common: { request: string; sharder?: SharderChoice },
@@ -20,13 +18,28 @@ type Work<T> = (
 export class Sharder {
   private readonly listeners = new Map<string, (step: ShardingStep) => void>();
 
-  constructor(
-    worker: Worker,
-    private readonly servers: Servers,
-  ) {
-    worker.on("sharding/progress", ({ request, step }) =>
-      this.listeners.get(request)?.(step),
-    );
+  constructor(private readonly services: Services) {
+    services.worker.on("sharding/progress", ({ request, step }) => this.listeners.get(request)?.(step));
+  }
+
+  /** The last one chosen for sharding, or else the helper, or else the model under test, if there is one. */
+  get model(): string | undefined {
+    if (!vscode.workspace.isTrusted) return undefined;
+    const configured = setting("helperModel") || (isSet("model") ? setting("model") : undefined);
+    return this.services.context.globalState.get<string>(CHOSEN) ?? configured;
+  }
+
+  /** Leaves the model under test as it is, since a larger one shards better. */
+  async chooseModel(): Promise<string | undefined> {
+    const { worker, servers, context } = this.services;
+    const model = ensureTrusted() ? await askModel(worker, servers, "Model to shard with") : undefined;
+    if (model) await context.globalState.update(CHOSEN, model);
+    return model;
+  }
+
+  draft(prompt: string, model: string | undefined): Promise<ShardedPrompt | undefined> {
+    const { worker } = this.services;
+    return this.run(model, (common, token) => worker.call("sharding/draft", { ...common, prompt }, token));
   }
 
   /** Undefined if it was cancelled before it had an answer. */
@@ -56,7 +69,7 @@ export class Sharder {
   private async choice(model: string): Promise<SharderChoice> {
     return {
       model,
-      access: await this.servers.access(serverOf(model)),
+      access: await this.services.servers.access(serverOf(model)),
       context: setting("context") ?? undefined,
       concurrency: setting("concurrency") ?? undefined,
     };

@@ -1,5 +1,6 @@
 // What is wrong with some shards, given the prompt that they stand for. It reads English, and asks no model.
 import type { Expect } from "../grading/expect";
+import { numeralsIn } from "../grading/numerals";
 import { fold } from "../grading/text";
 import { excerpt, quote } from "../grading/verdict";
 import { missingFacts } from "../tasks/facts";
@@ -32,6 +33,19 @@ function isCarried(text: string, stems: Set<string>): boolean {
 export const missingNumbers = (text: string, shards: string[]): string[] =>
   missingFacts(text, shards).flatMap((fact) => (fact.kind === "number" ? fact.text : []));
 
+/** Also those that the text has more often, as the first 20 of "20 pupils, of whom 20% dance". */
+export function lostNumbers(text: string, shards: string[]): string[] {
+  const spare = numeralsIn(shards.join("\n")).map(({ value }) => value);
+  const told = new Set(spare);
+  const unmatched = numeralsIn(text).filter(({ value }) => {
+    const match = spare.indexOf(value);
+    if (match >= 0) spare.splice(match, 1);
+    return match < 0 && told.has(value);
+  });
+  return [...missingNumbers(text, shards), ...unmatched.map((numeral) => numeral.text)];
+}
+
+const calculation = /[\d)] ?[+*×=] ?\(?\p{Sc}?\d/u;
 const negation = /\b(?:not|no|never|none|neither|without|except|unless|cannot)\b|n['’]t\b/i;
 
 const listed = (texts: string[]): string => [...new Set(texts)].map(quote).join(", ");
@@ -55,7 +69,9 @@ function inventions(prompt: string, shards: string[]): string[] {
   const stems = new Set(stemsOf(prompt));
   const invented = [
     ...missingFacts(shards.join("\n"), [prompt]).map(({ text }) => text),
-    ...shards.slice(1).filter((shard) => !isCarried(shard, stems)),
+    ...shards
+      .slice(1)
+      .filter((shard) => !isCarried(shard, stems) || (calculation.test(shard) && !calculation.test(prompt))),
   ];
   return invented.length > 0 ? [`add ${listed(invented)}`] : [];
 }

@@ -8,7 +8,7 @@ import { lastObject } from "../grading/last-object";
 import { splitReasoning } from "../grading/reasoning";
 import type { ShardedPrompt, SharderChoice, ShardingStep } from "../protocol";
 import { missingFacts } from "../tasks/facts";
-import { faultsIn, lost, missingNumbers, TOO_FEW } from "./faults";
+import { faultsIn, lost, lostNumbers, TOO_FEW } from "./faults";
 import { shardingMessages, shardingSchema } from "./prompt";
 import { isQuestion, passagesOf, splitBySentence } from "./sentences";
 
@@ -46,6 +46,14 @@ export async function withSharder<T>(
 /** A server that cannot enforce the schema may choose other keys. */
 const replySchema = z.object({ intent: z.string().trim().min(1) }).catchall(z.array(z.string().trim()));
 
+/** Small models say a fact again, alone, after a sentence that ends with it. */
+function withoutEchoes(facts: string[]): string[] {
+  const distinct = [...new Set(facts)];
+  const isEchoOf = (fact: string, other: string) =>
+    other.toLowerCase().endsWith(` and ${fact.toLowerCase()}`);
+  return distinct.filter((fact) => !distinct.some((other) => isEchoOf(fact, other)));
+}
+
 /** The shards, or else why they will not do. */
 function readReply(text: string, prompt: string, expect?: Expect): string[] | string {
   const parsed = replySchema.safeParse(lastObject(splitReasoning(text).text));
@@ -53,16 +61,16 @@ function readReply(text: string, prompt: string, expect?: Expect): string[] | st
   const { intent, ...lists } = parsed.data;
   const byPassage = new Map<string, string[]>(Object.entries(lists));
   const asksAgain = (fact: string) => isQuestion(fact) && missingFacts(fact, [intent]).length === 0;
-  const facts = [...byPassage.values()].flat().filter((fact) => fact && !asksAgain(fact));
-  const shards = [...new Set([intent, ...facts])];
+  const facts = [...byPassage.values()].flat().filter((fact) => fact && fact !== intent && !asksAgain(fact));
+  const shards = [intent, ...withoutEchoes(facts)];
 
   // Passage by passage, since a number that the prompt has twice could be lost once.
-  const lostNumbers = passagesOf(prompt).flatMap((passage) =>
-    missingNumbers(passage, [intent, ...(byPassage.get(passage) ?? facts)]),
+  const numbers = passagesOf(prompt).flatMap((passage) =>
+    lostNumbers(passage, [intent, ...(byPassage.get(passage) ?? facts)]),
   );
   const sentencesDoBetter = splitBySentence(prompt).length > shards.length;
   const faults = faultsIn(prompt, shards, expect).filter((fault) => fault !== TOO_FEW || sentencesDoBetter);
-  if (faults.length === 0) faults.push(...lost(lostNumbers));
+  if (faults.length === 0) faults.push(...lost(numbers));
   return faults.length === 0 ? shards : `The model's shards ${faults.join(", and ")}.`;
 }
 

@@ -10,15 +10,16 @@ const MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct";
 const words = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 
 /** Apart from the product's own check, so that a fault in that one shows. "One" is too often a pronoun. */
-function numbersIn(text: string): Set<number> {
-  const digits = (text.match(/\d+(?:,\d{3})*(?:\.\d+)?|\.\d+/g) ?? []).map((run) =>
-    Number(run.replaceAll(",", "")),
-  );
-  const spelled = text
-    .toLowerCase()
-    .split(/\W+/)
-    .map((word) => words.indexOf(word));
-  return new Set([...digits, ...spelled.filter((value) => value > 1)]);
+function numbersIn(text: string): Set<string> {
+  const figures = text.matchAll(/(\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(%| percent)?/g);
+  const spelled = (text.toLowerCase().match(/\w+/g) ?? []).map((word) => words.indexOf(word));
+  return new Set([
+    ...Array.from(
+      figures,
+      ([, digits, percent]) => Number(digits.replaceAll(",", "")) + (percent ? "%" : ""),
+    ),
+    ...spelled.filter((value) => value > 1).map(String),
+  ]);
 }
 
 type Sharded = { full: string; shards: string[]; made: { by: string } };

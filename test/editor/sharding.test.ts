@@ -74,10 +74,10 @@ test("a selection is sharded, and written only after its review", async () => {
   expect(existsSync(inWorkspace("prompts.tasks.jsonl"))).toBe(false);
 
   await editor.choice("Add to").click();
-  await editor.tab("prompts.tasks.jsonl").first().waitFor();
+  await editor.report.frame.getByRole("textbox").first().waitFor();
   //SHOT added
   const [task] = linesOf(inWorkspace("prompts.tasks.jsonl"));
-  expect(task).toMatchObject({ full: prompt, expect: { number: 7 } });
+  expect(task).toMatchObject({ full: prompt, id: expect.stringMatching(/^how-many/), expect: { number: 7 } });
   expect(task.shards[1]).toBe("Ann starts with 12 pens.");
 });
 
@@ -112,12 +112,15 @@ test("a file runs as one batch, and a failure shows both replies", async () => {
   await editor.command("Test: Run Tests in Current File");
   await testing.item(/small.tasks.jsonl.*Failed/).waitFor({ timeout: 60_000 });
   expect(await runs()).toHaveLength(2);
-  await editor.command("Test: Go to Next Test Failure");
+  await testing
+    .item(/small.tasks.jsonl/)
+    .locator(".monaco-tl-twistie")
+    .click();
+  await testing.result("lossy").click();
   await testing.diff.waitFor();
   for (const state of [/talks.*Passed/, /lossy.*Failed/, /unchecked.*Skipped/])
     await testing.item(state).waitFor();
   //SHOT failure
-  await editor.page.keyboard.press("Escape");
 });
 
 test("shards that lose a fact get a diagnostic, which outlasts a reload but not an edit", async () => {

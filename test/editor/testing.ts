@@ -12,6 +12,10 @@ export class Testing {
     return this.editor.page.locator(".test-explorer").getByRole("treeitem", { name });
   }
 
+  result(task: string) {
+    return this.editor.page.locator(".part.panel").getByRole("treeitem").filter({ hasText: task }).first();
+  }
+
   get diff() {
     return this.editor.page.locator(".monaco-diff-editor:visible").first();
   }

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { grade } from "../../server/grading/grade";
 import { checkFor } from "../../server/sharding/answers";
 import { shardFile } from "../../server/sharding/bulk";
-import { faultsIn } from "../../server/sharding/faults";
+import { faultsIn, lostNumbers } from "../../server/sharding/faults";
 import { shardingMessages } from "../../server/sharding/prompt";
 import { readQuestions, surveyQuestions } from "../../server/sharding/questions";
 import { passagesOf, splitBySentence } from "../../server/sharding/sentences";
@@ -79,6 +79,7 @@ describe("a model's shards", () => {
     [{ "Ann buys 2 pens.": ["Ann buys 2 pens for $7."] }, 'add "7"'],
     [{ "Ann buys 2 pens.": ["Ann buys 2 pens.", "Each tray holds warm rolls."] }, 'add "Each tray'],
     [{ "Ann buys 2 pens.": ["Ann buys 2 pens, so 4 pens."] }, "give the answer away"],
+    [{ "Ann buys 2 pens.": ["Ann buys 2 pens.", "Ann has 2 + 2 pens."] }, 'add "Ann has 2 + 2'],
     [{ intent: "Ann has pens." }, "do not open with what is asked"],
   ])("give way to the sentences, which say why: %j", async (change, reason) => {
     const { shards, made } = await shardedAs({ ...good, ...change });
@@ -95,6 +96,12 @@ describe("a model's shards", () => {
       because: expect.stringContaining("fewer than 3"),
     });
     expect((await shardedAs("She has 4.")).made).toMatchObject({ because: expect.stringContaining("JSON") });
+  });
+
+  test("must keep a number as often as a passage has it", () => {
+    const passage = "Of 20 pupils, 20% dance.";
+    expect(lostNumbers(passage, ["20% of the pupils dance."])).toEqual(["20"]);
+    expect(lostNumbers(passage, ["There are 20 pupils.", "20 percent dance."])).toEqual([]);
   });
 
   test("must keep a denial, and a sentence with no number", () => {

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { currentTaskFile } from "../../language/open-files";
-import { runsFolder } from "../../paths";
+import { asFileName, runsFolder } from "../../paths";
 import type { ShardingCalls, ShardingStep } from "../../protocol";
 import { loadTasks } from "../../runs/experiment";
 import { RunFolder } from "../../runs/folder";
@@ -40,7 +40,8 @@ export function shardingHandlers(notify: Notify): Handlers<ShardingCalls> {
       const expect = checkFor(answer);
       return { expect, faults: faultsIn(prompt, shards, expect) };
     },
-    "sharding/add": ({ path, task }) => appendTasks(path, [task]),
+    "sharding/add": ({ path, task }) =>
+      appendTasks(path, [{ id: asFileName(task.shards[0] ?? "").toLowerCase() || undefined, ...task }]),
     "sharding/survey": ({ path }) => surveyQuestions(path),
     "sharding/file": async ({ path, out, columns, sharder, request }, signal) => {
       const done = await shardFile(
