@@ -1,6 +1,8 @@
 import type { Block } from "../documents/document";
+import { signed } from "../documents/figures";
 import { asText } from "../documents/text";
 import { blame } from "../inspection/blame";
+import { percent } from "../inspection/blame-wording";
 import { parseCheck } from "../inspection/check";
 import { keep } from "../inspection/findings";
 import type { Blame, Chat, ReplyEffect } from "../protocol";
@@ -11,18 +13,14 @@ import { ProgressDisplay } from "./progress";
 
 const EXCERPT_LENGTH = 48;
 
-const whole = (value: number | null, unit = ""): string =>
-  value === null ? "-" : `${Math.round(value)}${unit}`;
-const signed = (value: number | null): string => (Math.round(value ?? 0) > 0 ? "+" : "") + whole(value);
-
 function rowOf({ turn, message, stretch, ...own }: ReplyEffect, chat: Chat): string[][] {
   if (stretch && stretch.first !== turn) return [];
   const { effect, low, high, without, with: kept, samples } = stretch ?? own;
   const text = Array.from(chat.messages[message]?.content.replace(/\s+/g, " ").trim() ?? "");
   const start = text.slice(0, EXCERPT_LENGTH).join("") + (text.length > EXCERPT_LENGTH ? "…" : "");
   const name = stretch ? `${turn} to ${stretch.last}, together` : `${turn}  ${start}`;
-  const interval = effect === null ? "-" : `${signed(low)} to ${signed(high)}`;
-  return [[name, whole(without, "%"), whole(kept, "%"), signed(effect), interval, String(samples)]];
+  const figures = effect === null ? ["-", "-"] : [signed(effect), `${signed(low)} to ${signed(high)}`];
+  return [[name, percent(without), percent(kept), ...figures, String(samples)]];
 }
 
 const blameBlocks = ({ verdict, turns, notes }: Blame, chat: Chat): Block[] => [

@@ -65,8 +65,8 @@ export const mostHarmful = <T extends Estimate>(some: T[]): T | undefined =>
   some.toSorted((a, b) => (b.effect ?? -Infinity) - (a.effect ?? -Infinity))[0];
 
 export type Conclusion =
-  | { finding: "culprit" | "helps" | "spread"; stretch: Stretch }
-  | { finding: "never" | "always" | "unclear" | "unmeasured" };
+  | { finding: "culprit" | "helps" | "spread" | "unclear"; stretch: Stretch }
+  | { finding: "never" | "always" | "unmeasured" };
 
 export function conclude(scores: Scores, replies: number, risk: number): Conclusion {
   const stretches = stretchesOf(scores, risk);
@@ -82,5 +82,5 @@ export function conclude(scores: Scores, replies: number, risk: number): Conclus
   const whole = { first: 1, last: replies, ...estimate(scores, 1, replies, risk) };
   if (whole.low > 0) return { finding: "spread", stretch: whole };
   const helper = single.find(({ high }) => high < 0);
-  return helper ? { finding: "helps", stretch: helper } : { finding: "unclear" };
+  return helper ? { finding: "helps", stretch: helper } : { finding: "unclear", stretch: whole };
 }

@@ -8,39 +8,38 @@ import { judgeWith } from "../runs/players";
 import { missingFacts } from "../tasks/facts";
 import { leaningWords } from "./leaning";
 
+// What the user means comes first, so that the message can be built from it.
 const schema = {
   type: "object",
-  properties: { message: { type: "string" } },
-  required: ["message"],
+  properties: { meant: { type: "string", maxLength: 200 }, message: { type: "string" } },
+  required: ["meant", "message"],
   additionalProperties: false,
 };
 
 const instructions =
   "A user's message points at something in an assistant's reply. Rewrite the message so that a reader who " +
-  "never sees the reply understands it: name the thing that it points at. Write as the user, keep every fact " +
-  'of the message, and add nothing else. Answer with one JSON object whose key "message" is the new message.';
+  "never sees the reply understands it. Write as the user, keep every fact of the message, and add nothing " +
+  'else. Answer with one JSON object. Its key "meant" is the thing that the user means, in a few words. Its ' +
+  'key "message" is the new message, which names that thing.';
 
-const question = (reply: string, message: string): string =>
-  `The assistant's reply:\n${reply}\n\nThe user's message:\n${message}`;
+const question = (reply: string, message: string): string => `Assistant: ${reply}\n\nUser: ${message}`;
 
 const examples = [
-  ["You could go by bus, by ferry or by bike.", "No, the second one.", "I want to go by ferry."],
-  ["Shall I add a title page?", "Yes please", "Please add a title page."],
+  ["Will you go by bus or by ferry?", "No, the second one.", "ferry", "I want to go by ferry."],
+  ["Shall I add a title page?", "Yes please", "a title page", "I want a title page."],
   [
-    "I have set the meeting for Monday at 9.",
+    "The meeting is on Monday.",
     "That's wrong, it is on Thursday.",
+    "Thursday",
     "The meeting is on Thursday.",
   ],
-  [
-    "Two names come to mind:\n1. Bluebell\n2. Harbour Light",
-    "Go with option 1, in capitals.",
-    "Use the name Bluebell, in capitals.",
-  ],
+  ["Some names:\n1. Bluebell\n2. Harbour", "Go with option 1.", "Bluebell", "I want the name Bluebell."],
+  ["Which size do you need?", "Large", "size large", "I want size large."],
 ] as const;
 
-const lesson = examples.flatMap(([reply, message, rewritten]) => [
+const lesson = examples.flatMap(([reply, message, meant, rewritten]) => [
   user(question(reply, message)),
-  assistant(`{"message": ${JSON.stringify(rewritten)}}`),
+  assistant(`{"meant": ${JSON.stringify(meant)}, "message": ${JSON.stringify(rewritten)}}`),
 ]);
 
 /** Throws a Failure that says what is wrong with the model's try. */

@@ -245,7 +245,7 @@ describe("tasks from chats", () => {
       [leaning],
     );
     const drafts = await ask("inspect/draftTasks", { rewriter: model });
-    expect(sent().map(({ format }) => format)).toMatchObject([{ required: ["message"] }]);
+    expect(sent().map(({ format }) => format)).toMatchObject([{ required: ["meant", "message"] }]);
     expect(drafts[0].turns.map(({ state }) => state)).toEqual(["kept", "rewritten", "kept"]);
 
     const path = join(workspace, "my.tasks.jsonl");

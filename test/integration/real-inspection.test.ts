@@ -1,12 +1,11 @@
 // Blame on a real Ollama and the heat map on the engine, both with the 135M model.
-import { Ollama } from "ollama";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { freeIdleEngine } from "../../server/backends/embedded/backend";
 import { assistant, user } from "../../server/conversation/messages";
 import type { Chat, Heat } from "../../server/protocol";
 import { unlost } from "../support/cli";
 import { inspecting } from "../support/inspection";
-import { nameOf, startOllama } from "../support/ollama";
+import { onOneThread, startOllama } from "../support/ollama";
 import { scratch } from "../support/scratch";
 
 afterAll(freeIdleEngine);
@@ -21,16 +20,13 @@ const chat: Chat = {
 };
 
 test("unlost blame names the reply that brought in the wrong city", async () => {
-  const ollama = await startOllama();
+  const ollama = await onOneThread(await startOllama());
   onTestFinished(() => ollama.stop());
-  // Ollama's threads wait for each other, and crawl on a busy machine.
-  const [client, name] = [new Ollama({ host: ollama.url }), "blame-test"];
-  await client.create({ model: name, from: nameOf("135M"), parameters: { num_thread: 1 } });
   const { file, workspace, ask } = inspecting(scratch(), [chat]);
   const home = process.cwd();
   process.chdir(workspace);
   onTestFinished(() => process.chdir(home));
-  const model = ["--model", `ollama:${name}`, "--url", ollama.url, "--context", 512, "--max-tokens", 10];
+  const model = ["--model", ollama.model, "--url", ollama.url, "--context", 512, "--max-tokens", 10];
   const check = ["--id", chat.id, "--expect", '{"excludes":"Zagreb"}', "--temperature", 0.3];
   const { status, json } = await unlost(["blame", file, ...check, ...model, "--samples", 8]);
   expect([status, json.culprit]).toEqual([0, 2]);
