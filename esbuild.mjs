@@ -37,7 +37,11 @@ async function place(from, to) {
 // In case npm did not run Deno's install script, which puts the program in its package.
 require("deno/install_api.cjs").runInstall();
 for (const [name, files] of Object.entries(require("./server/grading/runtime-files.json")))
-  for (const file of files) await place(`node_modules/${name}/${file}`, `dist/runtime/${name}/${file}`);
+  for (const file of files)
+    await place(
+      `node_modules/${name}/${file}`,
+      `dist/runtime/${process.platform}-${process.arch}/${name}/${file}`,
+    );
 await place("node_modules/@sqlite.org/sqlite-wasm/dist/sqlite3.wasm", "dist/sandbox/sqlite3.wasm");
 for (const file of ["child.ts", "harness.py"])
   await cp(`server/grading/sandbox/${file}`, `dist/sandbox/${file}`);

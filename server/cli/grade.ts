@@ -11,7 +11,7 @@ import { judgeWith } from "../runs/players";
 import { readTaskFile, readText } from "../tasks/read";
 import { plural } from "../units";
 import { accessTo, interruption, type Print, PROBLEMS_FOUND, type Program } from "./command";
-import { MODEL_HELP } from "./model-options";
+import { DATABASES_HELP, MODEL_HELP } from "./model-options";
 import { ProgressDisplay } from "./progress";
 
 /** Enough to keep the sandboxes and a judge busy. */
@@ -53,7 +53,7 @@ export function addGradeCommands(program: Program, print: Print): void {
     .description("grade replies that you already have")
     .argument("<tasks>", "a task file")
     .requiredOption("--replies <file>", 'lines of {"id", "reply"}')
-    .option("--databases <folder>", "where to look for databases that are not beside the task file")
+    .option("--databases <folder>", DATABASES_HELP)
     .option("--helper-model <model>", `the judge of rubric and insights checks: ${MODEL_HELP}`)
     .option("--helper-url <url>", "the judge's server; its key is read from UNLOST_HELPER_API_KEY")
     .action(async (path, { replies: repliesPath, databases, helperModel, helperUrl }) => {

@@ -12,6 +12,7 @@ import pLimit from "p-limit";
 import pidusage from "pidusage";
 import { z } from "zod";
 import { Failure, messageOf } from "../failure";
+import { cacheFolder } from "../paths";
 import { fingerprint } from "../random";
 import { denoIn, installRuntime, makeOnce, sandboxFolder } from "./runtime";
 import { excerpt } from "./verdict";
@@ -76,6 +77,7 @@ function start({ runtime, folder }: Sandbox, mode: "snapshot" | "run", source: s
 /** Python takes seconds to start, and a tenth of that from a snapshot of its memory. */
 async function prepare(): Promise<Sandbox> {
   const runtime = await installRuntime();
+  if (!runtime) throw new Error(`this copy of Unlost has no Deno for ${process.platform}-${process.arch}`);
   const scripts = await Promise.all(SCRIPTS.map((name) => readFile(join(sandboxFolder, name), "utf8")));
   const folder = await makeOnce(
     join(runtime, `python-${fingerprint(scripts).slice(0, 12)}`),
@@ -99,8 +101,8 @@ let prepared: Promise<Sandbox> | undefined;
 function broken(cause: unknown): Failure {
   prepared = undefined;
   return new Failure(
-    `Python's sandbox failed, so this reply has no grade: ${messageOf(cause)}. If that recurs, check that this ` +
-      "copy of Unlost was built for this platform, and delete the deno-* folder in its cache.",
+    `Python's sandbox failed, so this reply has no grade: ${messageOf(cause)}. If that recurs, delete the ` +
+      `deno-* folder in ${cacheFolder()}, and install the build of Unlost for this platform.`,
     { cause },
   );
 }
@@ -190,9 +192,11 @@ export function runProgram<Verdict>(
     try {
       const { state, beginTest } = watch(child, seconds);
       child.stdin.end(JSON.stringify(program));
+      let hasStarted = false;
       for await (const line of createInterface(child.stdout)) {
         const event = eventIn(line);
-        if (!event) continue;
+        if (!event || (event.kind === "started" && hasStarted)) continue;
+        hasStarted = true;
         const { kind, text } = event;
         if (kind === "unsupported") throw new Failure(`This program cannot be graded: ${excerpt(text)}.`);
         const verdict = kind === "started" ? undefined : decide({ kind, text });

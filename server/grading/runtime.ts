@@ -29,11 +29,16 @@ export async function makeOnce(folder: string, fill: (partial: string) => Promis
   return folder;
 }
 
-/** Quick after the first time, and then too where the cache is on the same disk. */
-export function installRuntime(): Promise<string> {
+/** Quick after the first time. Undefined where the bundle was built for another platform. */
+export async function installRuntime(): Promise<string | undefined> {
   const { deno, pyodide } = devDependencies;
-  const origin = isBundled ? join(__dirname, "runtime") : join(__dirname, "..", "..", "node_modules");
-  return makeOnce(join(cacheFolder(), `deno-${deno}-pyodide-${pyodide}-${process.arch}`), async (partial) => {
+  const platform = `${process.platform}-${process.arch}`;
+  const origin = isBundled
+    ? join(__dirname, "runtime", platform)
+    : join(__dirname, "..", "..", "node_modules");
+  const folder = join(cacheFolder(), `deno-${deno}-pyodide-${pyodide}-${platform}`);
+  if (!existsSync(folder) && !existsSync(denoIn(origin))) return undefined;
+  return makeOnce(folder, async (partial) => {
     for (const [name, files] of Object.entries(runtimeFiles)) {
       await mkdir(join(partial, name));
       for (const file of files) {

@@ -2,8 +2,12 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Backend } from "../../server/backends/backend";
 import { locateDatabases } from "../../server/grading/databases";
 import type { Expect } from "../../server/grading/expect";
+import { settingsSchema } from "../../server/runs/format";
+import { runWith } from "../../server/runs/run";
 import { benchmarkTasks, fence, gradeOf, writeDatabase } from "../support/grading";
 import { hasSharedData } from "../support/shared-data";
 import { timed } from "./timing";
@@ -45,6 +49,35 @@ const working = (boxes: number) =>
 const primes = `def primes(limit):
     return [n for n in range(2, limit) if all(n % d for d in range(2, int(n ** 0.5) + 1))]`;
 
+/** Seconds until a model that takes 50 ms for each reply has written the last of a run's 16. */
+async function generationTime(folder: string, expect: Expect) {
+  let finished = 0;
+  const model: Backend = {
+    info: { digest: null, server: "stand-in", context: null },
+    concurrency: 2,
+    close: () => undefined,
+    async generate() {
+      await sleep(50);
+      finished = performance.now();
+      return { text: fence("python", primes), cut: false, promptTokens: 1, replyTokens: 1 };
+    },
+  };
+  const tasks = Array.from({ length: 16 }, (_, id) => ({ id: String(id), shards: ["Go."], expect }));
+  const setup = {
+    source: "some.tasks.jsonl",
+    tasks,
+    settings: settingsSchema.parse({ views: ["full"], samples: 1 }),
+  };
+  const started = performance.now();
+  await runWith({ model, helper: model }, setup, folder, {}, { signal: new AbortController().signal });
+  const seconds = (until: number) => Math.round(until - started) / 1000;
+  return {
+    check: Object.keys(expect)[0],
+    "all generated": seconds(finished),
+    "all graded": seconds(performance.now()),
+  };
+}
+
 export default async function grading(folder: string) {
   const many = (make: (n: number) => Case) => Array.from({ length: 100 }, (_, n) => make(n + 1));
   await writeDatabase(
@@ -67,6 +100,10 @@ export default async function grading(folder: string) {
     { args: [12], returns: [2, 3, 5, 7, 11] },
   ];
 
+  console.table([
+    await generationTime(join(folder, "quick"), { contains: "primes" }),
+    await generationTime(join(folder, "slow"), { python: { function: "primes", tests } }),
+  ]);
   return [
     await measure(
       "number",

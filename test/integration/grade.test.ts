@@ -71,7 +71,7 @@ test("a copy of the bundle grades with nothing installed, whatever became of its
   mkdirSync(installed);
   for (const name of ["cli.js", "sandbox", "runtime"])
     cpSync(join(__dirname, "../../dist", name), join(installed, name), { recursive: true });
-  chmodSync(denoIn(join(installed, "runtime")), 0o644);
+  chmodSync(denoIn(join(installed, "runtime", `${process.platform}-${process.arch}`)), 0o644);
   await writeDatabase(join(folder, "shop.sqlite"), shop);
   const command = gradeCommand(folder, [
     [add, "def add(a, b): return a + b"],

@@ -147,6 +147,7 @@ describe("a program is contained and graded", () => {
       attempts.map((code) => gradeOf({ python: { ...mean, seconds: 0.5 } }, doing(code))),
     );
     expect(grades.map(({ score }) => score)).toEqual(attempts.map(() => 0));
+    expect(grades[1].reason).toContain("Requires read access");
     expect(JSON.stringify(grades)).not.toContain("hidden words");
     expect({ marker: existsSync(marker), connections }).toEqual({ marker: false, connections: 0 });
   });

@@ -30,6 +30,9 @@ function write(bytes: Uint8Array): void {
 
 const send = (line: string): void => write(new TextEncoder().encode(`${line}\n`));
 
+/** Emscripten also throws things that are no Error. */
+const messageOf = (error: unknown): string => (error as { message?: string }).message ?? String(error);
+
 async function makeSnapshot(): Promise<void> {
   const python = await loadPyodide({ ...options, _makeSnapshot: true });
   python.runPython(Deno.readTextFileSync(source));
@@ -61,7 +64,7 @@ async function runProgram(): Promise<void> {
     for (const event of run(request)) send(event);
   } catch (error) {
     const isStackFull = error instanceof RangeError && error.message.includes("call stack");
-    const text = isStackFull ? "it recurses deeper than the sandbox can" : String((error as Error).message);
+    const text = isStackFull ? "it recurses deeper than the sandbox can" : messageOf(error);
     send(JSON.stringify({ kind: isStackFull ? "unsupported" : "raised", text }));
   }
 }

@@ -23,7 +23,7 @@ FILE = "reply.py"
 ABSENT = {"numpy", "pandas", "scipy", "sympy", "sortedcontainers", "networkx", "dateutil", "regex", "mpmath"}
 
 # What is imported here is in the snapshot, and costs a program nothing.
-for module in "bisect copy dataclasses datetime decimal fractions heapq math operator statistics string".split():
+for module in ("bisect", "dataclasses", "datetime", "fractions", "heapq", "statistics", "string"):
     importlib.import_module(module)
 random.seed(0)
 # Programs use it for infinity, and it is 2**31 - 1 in WebAssembly.
@@ -55,7 +55,7 @@ def as_function(statement: ast.stmt) -> Function | None:
         case ast.FunctionDef():
             return statement
         case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(args=args, body=body)):
-            return Function(name, args, [ast.Return(body)], [], None, None, [])
+            return Function(name=name, args=args, body=[ast.Return(body)], decorator_list=[])
     return None
 
 
