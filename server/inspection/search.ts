@@ -1,12 +1,5 @@
 // Decides which cuts get samples, and when to stop. It does not know what a chat or a model is.
-import {
-  type Conclusion,
-  conclude,
-  riskOfEach,
-  mostHarmful,
-  type Scores,
-  stretchesOf,
-} from "./effects";
+import { type Conclusion, conclude, riskOfEach, mostHarmful, type Scores, stretchesOf } from "./effects";
 
 /** The samples of each cut at the end of each round. Only there is a conclusion drawn. */
 const ROUNDS = [8, 16, 24];
