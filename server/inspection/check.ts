@@ -33,8 +33,8 @@ export function validCheck(expect: unknown): Expect {
 export function parseCheck(typed: string): Expect {
   const text = typed.trim();
   if (!text) throw new Failure(`The check is empty. ${EXAMPLE}`);
-  // A shell that ate the quotes, or a bare value, must not turn into a sentence unnoticed.
-  if (!/^['"]?[{[]/.test(text) && /\p{L}.*\s|[^\0-\x7f]/u.test(text)) return { rubric: text };
+  // JSON in stray quotes or a fence, or a bare value, must not turn into a sentence unnoticed.
+  if (!/^['"`]?[{[]/m.test(text) && /\p{L}.*\s|[^\0-\x7f]/u.test(text)) return { rubric: text };
   try {
     return validCheck(JSON.parse(text));
   } catch (error) {

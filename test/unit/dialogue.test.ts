@@ -71,7 +71,16 @@ test("a check is JSON or a sentence, and broken JSON is never taken for a senten
   expect(parseCheck(' {"number": 3} ')).toEqual({ number: 3 });
   expect(parseCheck("It orders a chair.")).toEqual({ rubric: "It orders a chair." });
   expect(() => parseCheck('{"contain":"a"}')).toThrow('Did you mean "contains"?');
-  for (const typed of ["{contains: chair}", `'{"contains": "a b"}'`, "42", "chair", "[1]", "{}", " "])
+  for (const typed of [
+    "{contains: chair}",
+    `'{"contains": "a b"}'`,
+    "```json\n{}\n```",
+    "42",
+    "chair",
+    "[1]",
+    "{}",
+    " ",
+  ])
     expect(() => parseCheck(typed)).toThrow(/^The check is/);
 });
 
