@@ -22,11 +22,7 @@ export class Worker {
       "unlost",
       "Unlost",
       { run, debug: { ...run, options: { execArgv: ["--inspect=127.0.0.1:6009"] } } },
-      {
-        documentSelector: taskDocuments,
-        outputChannel: this.log,
-        synchronize: { configurationSection: "unlost.databases" },
-      },
+      { documentSelector: taskDocuments, outputChannel: this.log },
     );
     this.on("jobs/progress", (event) => this.jobProgress.fire(event));
   }

@@ -25,7 +25,9 @@ export function authoring(services: Services): Feature {
 
   // As a custom text editor, the form shares the document's undo history, its dirty mark and its backup.
   const forms = vscode.window.registerCustomEditorProvider(VIEW_TYPE, {
-    resolveCustomTextEditor: (document, tab) => void new TaskForm(document, tab, services),
+    resolveCustomTextEditor: (document, tab) => {
+      new TaskForm(document, tab, services);
+    },
   } satisfies vscode.CustomTextEditorProvider);
   return { commands: { editTask }, disposables: [forms] };
 }

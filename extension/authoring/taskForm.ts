@@ -42,7 +42,7 @@ export class TaskForm {
       },
       "form/go": ({ offset }) => (offset === undefined ? this.showText() : this.go(offset)),
       "form/command": ({ command }) => vscode.commands.executeCommand(commands[command]),
-      "form/mend": async ({ remedy }) => void (await remedies.apply(remedy)),
+      "form/mend": ({ remedy }) => remedies.apply(remedy),
     });
 
     this.panel.own(

@@ -70,7 +70,7 @@ function valueOffers(document: TaskDocument, { path, siblings }: Cursor, typed: 
 
 export function freeId(document: TaskDocument): string {
   const taken = new Set(document.records.map((record) => document.idOf(record)));
-  let number = document.runnable().length + 1;
+  let number = document.records.filter(({ offset }) => document.text[offset] === "{").length + 1;
   while (taken.has(`task-${number}`)) number++;
   return `task-${number}`;
 }

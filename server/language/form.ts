@@ -69,7 +69,7 @@ function obstacleOf({ content: { parsed } }: TaskRecord, tree: Node | undefined)
   if (!parsed || !tree)
     return "This line is not valid JSON, so the form cannot edit it. Mend it in the text.";
   if (parsed.benchmark)
-    return `This is a ${parsed.benchmark} record of the benchmark. Its task is derived from other keys, so edit it in the text.`;
+    return `This is one of the benchmark's ${parsed.benchmark} records. Its task is derived from other keys, so edit it in the text.`;
   const [key] =
     Object.entries(containers).find(([name, type]) => {
       const node = findNodeAtLocation(tree, [name]);
@@ -81,9 +81,13 @@ function obstacleOf({ content: { parsed } }: TaskRecord, tree: Node | undefined)
 function problemsOf(document: TaskDocument, record: TaskRecord): FormProblem[] {
   if (!record.content.parsed)
     return document.problemsOf(record).map(({ severity, message }) => ({ severity, message, path: [] }));
-  return document
-    .findingsOf(record)
-    .map(({ severity, message, path, fix }) => ({ severity, message, path, fix: fix?.() }));
+  return document.findingsOf(record).map(({ severity, message, path, fix }) => ({
+    severity,
+    // The form numbers its shards from 1.
+    message: message.replace(/^"shards\[\d+\]"/, "This shard"),
+    path,
+    fix: fix?.(),
+  }));
 }
 
 export function costOf(expect: Expect): NonNullable<ShownTask["trial"]> {

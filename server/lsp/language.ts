@@ -4,6 +4,7 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import {
   CodeActionKind,
   type Connection,
+  DidChangeConfigurationNotification,
   type ServerCapabilities,
   type TextDocumentPositionParams,
   TextDocuments,
@@ -42,6 +43,22 @@ const atPosition = <Result>(answer: (document: TaskDocument, offset: number) => 
     answer(document, document.lines.offsetAt(position)),
   );
 
+/** Through the environment, the setting reaches every read in this process, and the jobs that it starts. */
+function followDatabases(connection: Connection): void {
+  const section = "unlost.databases";
+  const inherited = process.env.UNLOST_DATABASES ?? "";
+  const read = async () => {
+    const folder = (await connection.workspace.getConfiguration(section)) as string | null;
+    process.env.UNLOST_DATABASES = folder || inherited;
+    for (const file of openFiles.values()) file.lookAgain();
+  };
+  connection.onDidChangeConfiguration(() => void read());
+  connection.onInitialized(() => {
+    void connection.client.register(DidChangeConfigurationNotification.type, { section });
+    void read();
+  });
+}
+
 export function serveLanguage(connection: Connection): void {
   const publish = (uri: string) => {
     const file = fileOf(uri);
@@ -68,13 +85,7 @@ export function serveLanguage(connection: Connection): void {
   });
   documents.listen(connection);
 
-  // Through the environment, the setting reaches every read in this process, and the jobs that it starts.
-  const inherited = process.env.UNLOST_DATABASES ?? "";
-  connection.onDidChangeConfiguration(({ settings }: { settings?: { unlost?: { databases?: string } } }) => {
-    process.env.UNLOST_DATABASES = settings?.unlost?.databases || inherited;
-    for (const file of openFiles.values()) file.lookAgain();
-  });
-
+  followDatabases(connection);
   connection.onCompletion(atPosition(complete));
   connection.onHover(atPosition(hover));
   connection.onDocumentSymbol(onDocument(outline));

@@ -104,7 +104,7 @@ export interface FormPage extends Forwarded<
   /** Moves the cursor. Without an offset, it shows the text at the task. */
   "form/go"(params: { offset?: number }): void;
   "form/command"(params: { command: "undo" | "redo" | "save" }): void;
-  "form/mend"(params: { remedy: Remedy }): void;
+  "form/mend"(params: { remedy: Remedy }): boolean;
 }
 
 /** The text or the cursor has changed. */

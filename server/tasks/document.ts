@@ -33,6 +33,10 @@ export type Place = Parameters<typeof locate>[2];
 
 const noTasks = 'This file has no tasks. Add one on each line, such as {"shards": ["…", "…"]}.';
 
+/** A lone \r ends a line too. Offsets stay as the editor has them. */
+const withPlainEnds = (text: string): string =>
+  text.includes("\r") ? text.replace(/\r(?!\n)/g, "\n") : text;
+
 export class TaskDocument {
   readonly text: string;
   readonly lines: Lines;
@@ -47,7 +51,7 @@ export class TaskDocument {
     source: string,
     { files, lint, before }: { files: NamedFiles; lint?: Lint; before?: TaskDocument },
   ) {
-    const text = source.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n");
+    const text = withPlainEnds(source.replace(/^\uFEFF/, ""));
     const unchanged = before?.unchangedIn(text);
     this.text = text;
     this.lines = new Lines(text);

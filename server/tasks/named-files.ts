@@ -61,8 +61,11 @@ export class NamedFiles {
     const checked = references.flatMap(({ sql }) => (sql ? [{ expect: { sql: sql.check } }] : []));
     await locateDatabases(checked, this.taskFile);
     for (const reference of references) {
-      if (signal?.aborted) break;
-      if (!this.known.has(reference.key)) this.known.set(reference.key, await this.lookUp(reference));
+      if (this.known.has(reference.key)) continue;
+      const lookup = await this.lookUp(reference);
+      // The file may have changed while it was read.
+      if (signal?.aborted) return;
+      this.known.set(reference.key, lookup);
     }
   }
 

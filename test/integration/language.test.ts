@@ -58,8 +58,8 @@ test.skipIf(!hasSharedData)(
       lines(task("a", "SELECT * FROM pets"), task("b", "SELECT * FROM pets WHERE 0")),
     );
     await messages().toEqual([expect.stringContaining("pets_1 is missing")]);
-    const settings = { unlost: { databases: sharedData("lic", "spider", "databases") } };
-    await client.connection.sendNotification("workspace/didChangeConfiguration", { settings });
+    client.connection.onRequest("workspace/configuration", () => [sharedData("lic", "spider", "databases")]);
+    await client.connection.sendNotification("workspace/didChangeConfiguration", { settings: null });
     await messages().toEqual([expect.stringContaining("finds no rows")]);
     expect(await file.ask("documentLink")).toMatchObject([
       { target: expect.stringMatching(/pets_1\.sqlite$/) },

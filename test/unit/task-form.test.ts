@@ -135,11 +135,16 @@ test("a task with errors can still be edited, and shows its large numbers", asyn
 test.each([
   ['{"shards":["a"', "not valid JSON"],
   ['{"shards":"a"}', "wrong form"],
-  ['{"task_id":"m","answer":"1","shards":["a","b"]}', "math record of the benchmark"],
+  ['{"task_id":"m","answer":"1","shards":["a","b"]}', "benchmark's math records"],
 ])("%s says why it cannot be edited", async (text, reason) => {
   const { fields, obstacle, target } = await shownAt(text);
   expect([fields, obstacle]).toEqual([undefined, expect.stringContaining(reason)]);
   expect(() => editTask(documentOf(text), target, [set('"x"', "id")])).toThrow(Failure);
+});
+
+test("new tasks get their own ids, though they are not valid yet", () => {
+  const add = (text: string) => applied(text, addTask(documentOf(text)));
+  expect(add(add("")).match(/task-\d/g)).toEqual(["task-1", "task-2"]);
 });
 
 test("a new task goes inside the array", () => {

@@ -12,10 +12,7 @@ export function flushFields(): void {
   for (const send of [...unsent]) send();
 }
 
-type Props = Pick<
-  TextareaHTMLAttributes<HTMLTextAreaElement>,
-  "id" | "placeholder" | "readOnly" | "onKeyDown"
-> & {
+type Props = Pick<TextareaHTMLAttributes, "id" | "placeholder" | "readOnly" | "onKeyDown"> & {
   label: string;
   value: string;
   code?: boolean;

@@ -21,7 +21,10 @@ const boxOf = (index: number) => document.getElementById(`shard-${index}`) as HT
 
 export function Shards({ shards, edit, act, notes }: Props) {
   const [isBusy, setBusy] = useState(false);
-  const [caret, setCaret] = useState<Caret>();
+  const [caret, setCaret] = useState<Caret | undefined>(() =>
+    // A task that was just added is ready to be typed in.
+    document.hasFocus() && shards.join("") === "" ? { shard: 0, at: 0 } : undefined,
+  );
   useLayoutEffect(() => {
     if (!caret) return;
     boxOf(caret.shard)?.focus();

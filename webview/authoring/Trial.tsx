@@ -36,42 +36,48 @@ export function Trial({ task: { trial, target }, session }: { task: ShownTask; s
   if (!trial) return null;
   const [start, working = ""] = trial === "instant" ? [] : labels[trial];
   return (
-    <div class="check-value" role="group" aria-label="Try the check">
-      <div class="beside">
-        <div class="field">
-          <textarea
-            class="own-undo"
-            rows={1}
-            aria-label="A reply to try the check on"
-            placeholder="Paste a reply to try the check on it"
-            value={reply}
-            onInput={({ currentTarget }) => setReply(currentTarget.value)}
-          />
+    <div class="form-rows" role="group" aria-label="Try the check">
+      <label for="reply">Try it</label>
+      <div class="check-value">
+        <div class="beside">
+          <div class="field">
+            <textarea
+              id="reply"
+              class="own-undo"
+              rows={1}
+              placeholder="Paste a reply to see its grade"
+              value={reply}
+              onInput={({ currentTarget }) => setReply(currentTarget.value)}
+            />
+          </div>
+          {start && (
+            <button
+              disabled={!reply.trim() || outcome === "working"}
+              onClick={() => {
+                setOutcome("working");
+                void run();
+              }}
+            >
+              {start}
+            </button>
+          )}
         </div>
-        {start && (
-          <button
-            disabled={!reply.trim() || outcome === "working"}
-            onClick={() => {
-              setOutcome("working");
-              void run();
-            }}
-          >
-            {start}
-          </button>
-        )}
-      </div>
-      <div role="status">
-        {outcome === "working" ? (
-          <Banner kind="working" text={working} progress="unknown">
-            <button onClick={stop}>Cancel</button>
-          </Banner>
-        ) : outcome && "state" in outcome ? (
-          <Banner kind="failed" text={outcome.message}>
-            <RemedyButtons failure={outcome} onMend={(remedy) => session.request("form/mend", { remedy })} />
-          </Banner>
-        ) : (
-          outcome && <GradeLine mark={markOf(outcome)} reason={outcome.reason} />
-        )}
+        <div role="status">
+          {outcome === "working" ? (
+            <Banner kind="working" text={working} progress="unknown">
+              <button onClick={stop}>Cancel</button>
+            </Banner>
+          ) : outcome && "state" in outcome ? (
+            <Banner kind="failed" text={outcome.message}>
+              <RemedyButtons
+                failure={outcome}
+                onMend={(remedy) => session.request("form/mend", { remedy })}
+              />
+            </Banner>
+          ) : (
+            outcome && <GradeLine mark={markOf(outcome)} reason={outcome.reason} />
+          )}
+        </div>
       </div>
     </div>
   );
