@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { mean } from "simple-statistics";
 import { connect } from "../backends/connect";
@@ -70,6 +71,7 @@ export function addGradeCommands(program: Program, print: Print): void {
       );
 
       const signal = interruption();
+      setMaxListeners(0, signal);
       const needsJudge = replies.some(({ id }) => judgeCalls(tasks.get(id)?.expect) > 0);
       const judge = needsJudge && helperModel ? await connectJudge(helperModel, helperUrl, signal) : noJudge;
       const slots = pLimit(REPLIES_AT_ONCE);

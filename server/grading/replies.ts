@@ -22,14 +22,16 @@ export interface GradedReply {
   error?: string;
 }
 
+const remedy = `Write each as JSON: {"id": "a task's id", "reply": "the text"}.`;
+
 /** Laid out as a task file may be: one on each line, or in one JSON array. */
 export function parseReplies(path: string, text: string): Reply[] {
-  return objectsIn(text).map((object) => {
+  const objects = objectsIn(text);
+  if (objects.length === 0) throw new Failure(`${path} has no replies. ${remedy}`);
+  return objects.map((object) => {
     const reply = "value" in object ? replySchema.safeParse(object.value).data : undefined;
     if (reply) return reply;
-    throw new Failure(
-      `${path}:${object.line}: This is not a reply. Write each as JSON: {"id": "a task's id", "reply": "the text"}.`,
-    );
+    throw new Failure(`${path}:${object.line}: This is not a reply. ${remedy}`);
   });
 }
 
