@@ -19,7 +19,7 @@ const chat: Handler = (response, request) => {
   const filled = { shard_id: 2, response: "oh, and 5", kind: "answer_attempt", answer: "" };
   const text = format
     ? JSON.stringify(filled)
-    : `${"Well. ".repeat(options.seed % 7)}The answer is ${lost ? 2 : 7}.`;
+    : `${"Well. ".repeat(options.seed % 7)}${lost ? "The answer is 2." : "With 5, the answer is 7."}`;
   stream([mockOllama.piece(text), mockOllama.end()])(response, request);
 };
 
@@ -55,7 +55,7 @@ test("the benchmark is downloaded, run under its own protocol and graded again, 
   await report.finished();
   await textOf(report.verdict).toMatch(/loses 100 points/);
   await textOf(section("The benchmark")).toMatch(/math.*only roughly comparable/s);
-  await textOf(section("Remedies")).toMatch(/Consolidated.*Recap/s);
+  await textOf(section("Remedies")).toMatch(/Consolidated\s+100.*Recap\s+0/s);
   await countOf(report.frame.getByRole("img", { name: /Cleaned: score 100, aptitude 100/ })).toBe(1);
 
   await section("Verbosity").getByRole("button", { name: "Wordiest" }).click();
