@@ -24,7 +24,7 @@ const command = (title: string, name: string, argument: Target | { folder: strin
 function scoresCommand({ scores, verification, model, folder }: Standing): vscode.Command {
   const name = (view: string) => (view === "sharded" ? "contaminated" : view);
   const figures = scores.map(({ view, score }) => `${name(view)} ${Math.round(score)}`);
-  if (verification?.finding === "passed") figures.push("$(verified) verified");
+  if (verification?.finding === "passed") figures.push("verified");
   const samples = scores.map(({ view, samples }) => `${plural(samples, "sample")} of ${name(view)}`);
   return {
     ...command(figures.join(" · "), "openRun", { folder }),

@@ -21,6 +21,10 @@ export function addProfiles(tree: TestTree, services: Services): void {
   }
 }
 
+/** The diff calls its sides expected and actual, and does not wrap their lines. */
+const side = (title: string, reply: string): string =>
+  `${title}:\n\n${reply.replace(/(?=.{61})(.{1,60}) /g, "$1\n")}`;
+
 function messageFor(
   { message, reply = "", cleanedReply }: TestOutcome,
   item: vscode.TestItem,
@@ -28,11 +32,7 @@ function messageFor(
   const shown =
     cleanedReply === undefined
       ? new vscode.TestMessage(`${message}\n\n${reply}`.trim())
-      : vscode.TestMessage.diff(
-          `${message}\nExpected is the cleaned reply, and actual the contaminated one.`,
-          cleanedReply,
-          reply,
-        );
+      : vscode.TestMessage.diff(message, side("Cleaned", cleanedReply), side("Contaminated", reply));
   if (item.uri && item.range) shown.location = new vscode.Location(item.uri, item.range.start);
   return shown;
 }
@@ -141,7 +141,6 @@ class TestRun {
       this.fail(pending, asFailure(error).message);
     } finally {
       vscode.Disposable.from(...subscriptions).dispose();
-      for (const item of pending.values()) run.skipped(item);
     }
   }
 

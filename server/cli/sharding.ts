@@ -1,6 +1,8 @@
 import { join, parse } from "node:path";
 import { Option } from "@commander-js/extra-typings";
+import { effectCells } from "../analysis/blocks";
 import type { PairedTask } from "../analysis/pairing";
+import { points } from "../documents/figures";
 import { asText, printable } from "../documents/text";
 import { Failure } from "../failure";
 import { folderName, runsFolder } from "../paths";
@@ -26,7 +28,6 @@ import {
 } from "./command";
 import { defaults, executionOf, MODEL_HELP, withModelOptions } from "./model-options";
 import { ProgressDisplay } from "./progress";
-import { effectCells, points } from "./table";
 
 const ROWS_SHOWN = 20;
 

@@ -110,16 +110,16 @@ test("a gutter button runs its task alone, and the scores show above it", async 
 test("a file runs as one batch, and a failure shows both replies", async () => {
   await editor.command("Testing: Focus on Test Explorer View");
   await editor.command("Test: Run Tests in Current File");
-  await testing.item(/small.tasks.jsonl.*Failed/).waitFor({ timeout: 60_000 });
+  await testing.inState("small.tasks.jsonl", "failed").waitFor({ timeout: 60_000 });
   expect(await runs()).toHaveLength(2);
   await testing
-    .item(/small.tasks.jsonl/)
+    .item("small.tasks.jsonl")
     .locator(".monaco-tl-twistie")
     .click();
   await testing.result("lossy").click();
-  await testing.diff.waitFor();
-  for (const state of [/talks.*Passed/, /lossy.*Failed/, /unchecked.*Skipped/])
-    await testing.item(state).waitFor();
+  await textOf(testing.diff).toMatch(/Cleaned:.*Contaminated:/s);
+  for (const [task, state] of Object.entries({ talks: "passed", lossy: "failed", unchecked: "skipped" }))
+    await testing.inState(task, state).waitFor();
   //SHOT failure
 });
 
@@ -132,11 +132,8 @@ test("shards that lose a fact get a diagnostic, which outlasts a reload but not 
   await editor.command("Problems: Focus on Problems View");
   await textOf(testing.problem("below 0.8")).toContain("full 100, concat 0, shuffled 0");
   //SHOT verified
-  await testing.problem("below 0.8").dblclick();
-  await editor.page.keyboard.press("Home");
-  for (let step = 0; step < '{"id":"lossy","shards":["'.length; step++)
-    await editor.page.keyboard.press("ArrowRight");
-  await editor.page.keyboard.type("So: ");
+  await editor.page.locator(".view-line").getByText("Asia").dblclick();
+  await editor.page.keyboard.type("Far");
   await countOf(testing.problem("below 0.8")).toBe(0);
   await countOf(editor.lens("contaminated")).toBe(1);
 });

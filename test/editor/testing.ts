@@ -8,8 +8,12 @@ export class Testing {
     return this.editor.page.locator(".monaco-editor .testing-run-glyph");
   }
 
-  item(name: string | RegExp) {
-    return this.editor.page.locator(".test-explorer").getByRole("treeitem", { name });
+  item(name: string) {
+    return this.editor.page.locator(".test-explorer").getByRole("treeitem").filter({ hasText: name });
+  }
+
+  inState(name: string, state: string) {
+    return this.item(name).locator(`.codicon-testing-${state}-icon`);
   }
 
   result(task: string) {
