@@ -1,5 +1,6 @@
 // Runs queries off the main thread, in as many threads as there are cores.
 import { once } from "node:events";
+import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
@@ -22,7 +23,7 @@ function take(): Worker {
   return (
     worker ??
     new Worker(join(sandboxFolder, isBundled ? "sql-worker.js" : "sql-worker.ts"), {
-      execArgv: isBundled ? [] : ["--require", "tsx/cjs"],
+      execArgv: isBundled ? [] : ["--require", createRequire(__filename).resolve("tsx/cjs")],
     })
   );
 }
