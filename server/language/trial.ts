@@ -22,7 +22,7 @@ export async function tryReply(
   if (!task?.expect) throw new Failure("This task has an error, or no check. Mend that first.");
   const { expect } = task;
   const gradeWith = (judge: Judge) =>
-    grade(expect, splitReasoning(reply).text, { turns: userTurns("sharded", task, 0), judge, signal });
+    grade(expect, splitReasoning(reply).text, { turns: userTurns("cleaned", task, 0), judge, signal });
 
   const cost = costOf(expect);
   if (!trusted && cost !== "instant")

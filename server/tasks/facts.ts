@@ -37,6 +37,7 @@ const hints = new Map([
     thousand: [1000],
   }),
 ]);
+const hintedValues = new Set([...hints.values()].flat());
 
 const small = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve";
 const numberWord = `(?:${small}|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)`;
@@ -90,7 +91,9 @@ function carrierOf(text: string): (value: number) => boolean {
     for (const reading of readingsOf(written)) for (const value of reading) values.add(value);
   let hinted: string[] | undefined;
   return (value) =>
-    values.has(value) || (hinted ??= text.match(hint) ?? []).some((word) => hints.get(word)?.includes(value));
+    values.has(value) ||
+    (hintedValues.has(value) &&
+      (hinted ??= text.match(hint) ?? []).some((word) => hints.get(word)?.includes(value)));
 }
 
 export const carriesNumber = (text: string, value: number): boolean =>
