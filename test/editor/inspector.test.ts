@@ -120,7 +120,7 @@ test("blame goes on behind another tab, and names the reply", async () => {
   await editor.tab("log.jsonl").waitFor();
   await editor.tab("log.chats.jsonl").click();
   await textOf(inspector.region("Blame"), 3 * MINUTES).toContain("Reply 2 is where it went wrong");
-  await textOf(inspector.reply(2).locator(".effect")).toMatch(/\d+ points lost/);
+  await textOf(inspector.reply(2).locator(".effect")).toMatch(/Costs \d+ points/);
   await textOf(inspector.reply(3).locator(".original .grade")).toContain("Wrong");
   await textOf(inspector.reply(3).getByRole("article", { name: "Without history" })).toContain("Paris");
 });

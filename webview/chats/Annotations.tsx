@@ -22,9 +22,8 @@ export function Annotations({
                 <span class={suggested ? "tag suggested" : "tag"}>
                   {suggested ? `Suggested: ${label}` : label}
                 </span>
-              )}
-              {quote && (span ?? detached) && <q>{quote}</q>}
-              {note && <span class="plain">{note}</span>}
+              )}{" "}
+              {quote && (span ?? detached) && <q>{quote}</q>} {note && <span class="plain">{note}</span>}{" "}
               {suggested && <span class="muted">{reason}</span>}
               {detached && <span class="muted">Its text is no longer in the chat.</span>}
             </p>

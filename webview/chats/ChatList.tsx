@@ -6,6 +6,7 @@ import { whole } from "../format";
 import { Filters } from "./Filters";
 import type { Desk } from "./state/desk";
 import { ask, keyOf } from "./state/link";
+import { WorkStatus } from "./WorkStatus";
 
 const ROW_HEIGHT = 48;
 
@@ -18,7 +19,7 @@ export function ChatList({ desk, list }: Props) {
   const { library } = desk;
   const ticked = library.selected.size;
   return (
-    <nav class="library" aria-label="Chats">
+    <nav class="library" aria-label="Chats" aria-busy={library.busy}>
       <Filters desk={desk} list={list} />
       <div class="tally">
         <label>
@@ -42,12 +43,13 @@ export function ChatList({ desk, list }: Props) {
         </button>
       </div>
       <Rows desk={desk} list={list} />
+      <WorkStatus work={desk.suggesting} doing="Suggesting labels" />
       {ticked > 0 && (
         <div class="ticked">
           <button class="primary" onClick={() => desk.makeTasks(desk.chosen)}>
             Make tasks from these chats
           </button>
-          <button onClick={() => desk.act(() => desk.suggest(desk.chosen))}>Suggest labels</button>
+          <button onClick={() => desk.suggest(desk.chosen)}>Suggest labels</button>
         </div>
       )}
     </nav>
@@ -143,11 +145,11 @@ function Row({ desk, list, row, index }: Props & { row: ChatRow; index: number }
             {label}
           </span>
         ))}
-        {suggested.map((label) => (
-          <span key={label} class="tag suggested">
-            {label}?
+        {suggested.length > 0 && (
+          <span class="tag suggested" title={suggested.join(", ")}>
+            {suggested.length} suggested
           </span>
-        ))}
+        )}
       </span>
     </div>
   );

@@ -21,11 +21,11 @@ export function ChatPane(props: ChatProps) {
   return (
     <>
       <Heading {...props} />
+      {inspection.heatShown && <HeatPanel {...props} />}
       <Transcript key={keyOf(inspection.ref)} {...props}>
         <Annotations desk={desk} annotations={inspection.annotations.get(undefined)} />
         {error && <Banner kind="failed" text={`This conversation ended in an error. ${error}`} />}
         <BlamePanel {...props} />
-        {inspection.heatShown && <HeatPanel {...props} />}
       </Transcript>
       <Dock {...props} />
     </>
@@ -83,7 +83,7 @@ function Heading({ desk, inspection }: ChatProps) {
       <p class="facts">{facts.filter(Boolean).join(" · ")}</p>
       <div class="line wraps">
         <button
-          class={inspection.blame ? "" : "primary"}
+          class={(inspection.blame ?? inspection.blaming) || inspection.askingCheck ? "" : "primary"}
           disabled={replies.size < 2}
           title={
             replies.size < 2 ? "Blame needs two replies or more." : "Find the reply where it went wrong (b)"

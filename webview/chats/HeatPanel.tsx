@@ -1,4 +1,5 @@
 // The heat map: its legend, each reply's tokens and figures, and where a span came from.
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { CannotScore, Heat, ReplyHeat } from "../../server/protocol";
 import { shortModel } from "../../server/units";
 import { Banner } from "../Banner";
@@ -13,7 +14,7 @@ const levels = [
   { from: 4.6, name: "heat-3", says: "100× likelier" },
   { from: 2.3, name: "heat-2", says: "10×" },
   { from: 0.69, name: "heat-1", says: "2×" },
-  { from: -0.69, name: undefined, says: "no change" },
+  { from: -0.69, name: undefined, says: "as likely" },
   { from: -Infinity, name: "heat-cold", says: "less likely" },
 ];
 
@@ -27,9 +28,11 @@ const signed = (nats: number, digits = 1) =>
     })
     .replace("-", "−");
 
+const visible = (token: string) => token.trim() || token.replaceAll("\n", "↵").replace(/\s/g, "␣");
+
 export function HeatPanel({ desk, inspection: { heat, heating } }: ChatProps) {
   return (
-    <section class="finding" aria-label="Heat map">
+    <section class="legend-bar" aria-label="Heat map">
       <WorkStatus work={heating} doing="Scoring each reply with and without the earlier ones" />
       {heat?.state === "cannot-score" && <SwitchToEngine desk={desk} refusal={heat} />}
       {heat?.state === "scored" && <Legend desk={desk} heat={heat} />}
@@ -61,7 +64,7 @@ function Legend({ desk, heat }: { desk: Desk; heat: Heat }) {
   return (
     <>
       <div class="line wraps">
-        <h2>What the earlier replies pushed</h2>
+        <p>Earlier replies made a word</p>
         <ul class="scale" aria-label="Legend">
           {levels.toReversed().map(({ name, says }) => (
             <li key={says} class={name}>
@@ -70,17 +73,26 @@ function Legend({ desk, heat }: { desk: Desk; heat: Heat }) {
           ))}
         </ul>
       </div>
-      <p class="remark">
-        A hot word is one that the model wrote because of its own earlier replies. Select any text to see
-        which. <b>δ</b> is the mean push on a reply's tokens, in nats. <b>w</b> is the weight that a fine-tune
-        would give the reply: 0.5 is usual, and near 0 means that history wrote it.
-      </p>
-      <p class="remark">
-        {heat.notes.join(" ")} Scored by {shortModel(heat.model)}.{" "}
-        <button class="link" onClick={() => desk.measureHeat()}>
-          Score again
-        </button>
-      </p>
+      <details class="remark">
+        <summary>Select any text to see which reply it came from. What are δ and w?</summary>
+        <p>
+          Each reply is scored with and without the replies before it. A token's push is the difference, in
+          nats: 2.3 nats is ten times likelier. <b>δ</b> is the mean push on a reply's tokens. <b>w</b> is the
+          weight that a fine-tune would give the reply: 0.5 is usual for this chat, and near 0 means that
+          history wrote it.
+        </p>
+        <p>
+          Scored by {shortModel(heat.model)}.{" "}
+          <button class="link" onClick={() => desk.measureHeat()}>
+            Score again
+          </button>
+        </p>
+      </details>
+      {heat.notes.map((note) => (
+        <p key={note} class="caveat">
+          {note}
+        </p>
+      ))}
     </>
   );
 }
@@ -112,11 +124,11 @@ export function HeatFigures({ desk, text, heat }: { desk: Desk; text: string; he
     <div class="heat-figures">
       <p>
         <span title="The mean push of the earlier replies on this one's tokens, in nats">
-          δ <b>{signed(delta, 2)}</b>
+          push δ <b>{signed(delta, 2)}</b>
         </span>
         {weight !== null && (
           <span title="The weight that a fine-tune would give this reply. 0.5 is usual.">
-            w <b>{weight.toFixed(2)}</b>
+            weight w <b>{weight.toFixed(2)}</b>
           </span>
         )}
       </p>
@@ -129,9 +141,7 @@ export function HeatFigures({ desk, text, heat }: { desk: Desk; text: string; he
                 title="See which reply it came from"
                 onClick={() => desk.select({ message, span: { start, end } })}
               >
-                <span class={levelOf(nats)}>
-                  {text.slice(start, end).trim() || JSON.stringify(text.slice(start, end))}
-                </span>
+                <span class={levelOf(nats)}>{visible(text.slice(start, end))}</span>
                 <span class="number">{signed(nats)}</span>
               </button>
             </li>
@@ -144,11 +154,13 @@ export function HeatFigures({ desk, text, heat }: { desk: Desk; text: string; he
 
 export function TraceResult({ desk, trace, text }: { desk: Desk; trace: Trace; text: string }) {
   const { origin, span, work } = trace;
+  const section = useRef<HTMLElement>(null);
+  useLayoutEffect(() => section.current?.scrollIntoView({ block: "nearest" }), [trace, origin]);
   const quote = text.slice(span.start, span.end).trim().slice(0, 60);
   const strongest =
     origin?.state === "traced" ? origin.replies.toSorted((a, b) => b.push - a.push).slice(0, 5) : [];
   return (
-    <section class="traced" aria-label="Origin">
+    <section ref={section} class="traced" aria-label="Origin">
       <WorkStatus work={work} doing={`Finding where “${quote}” came from`} />
       {origin?.state === "cannot-score" && <SwitchToEngine desk={desk} refusal={origin} />}
       {origin?.state === "traced" && (

@@ -29,6 +29,12 @@ export function Transcript({ desk, inspection, children }: ChatProps & { childre
     else document.getElementById(`message-${message}`)?.scrollIntoView({ block: "nearest" });
   }, [desk.revealed]);
 
+  // When a field closes, the arrow keys go back to scrolling.
+  useLayoutEffect(() => {
+    if (document.hasFocus() && document.activeElement === document.body)
+      scroller.current?.focus({ preventScroll: true });
+  });
+
   // Highlights lie over the text without changing it, so they work on Markdown and on the heat map alike.
   useLayoutEffect(() => {
     const highlight = (targets: Target[]) =>
@@ -38,7 +44,10 @@ export function Transcript({ desk, inspection, children }: ChatProps & { childre
           return element ? [rangeOf(element, messages[message]?.content ?? "", span)] : [];
         }),
       );
-    CSS.highlights.set("annotated", highlight([...inspection.annotations.values()].flat()));
+    CSS.highlights.set(
+      "annotated",
+      highlight([...inspection.annotations.values()].flat().filter(({ suggested }) => !suggested)),
+    );
     CSS.highlights.set("targeted", highlight([desk.target]));
   }, [inspection.annotations, desk.target, desk.layout, heat, inspection.changes.size]);
 
@@ -83,6 +92,7 @@ export function Transcript({ desk, inspection, children }: ChatProps & { childre
               effect={effects.get(index)}
               heat={heats.get(index)}
               culprit={reply !== undefined && blame?.culprit === reply.turn}
+              regenerated={reply !== undefined && inspection.regenerations.has(reply.turn)}
               source={reply?.turn === source}
               beside={
                 reply &&

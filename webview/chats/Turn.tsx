@@ -27,6 +27,7 @@ interface Props extends ChatProps {
   effect: ReplyEffect | undefined;
   heat: ReplyHeat | undefined;
   culprit: boolean;
+  regenerated: boolean;
   /** The traced span came from here. */
   source: boolean;
   beside: ComponentChildren;
@@ -77,11 +78,11 @@ function Drawn(props: Props) {
             ))}
             {message.cut && <p class="cut">Cut off at the token limit</p>}
             {reply && <ReplyGrade {...props} reply={reply} />}
-            <Annotations desk={desk} annotations={annotations} />
           </Message>
         </div>
         {props.beside}
         {props.below}
+        <Annotations desk={desk} annotations={annotations} />
       </div>
       {(effect ?? heat) && (
         <div class="margin">
@@ -93,7 +94,13 @@ function Drawn(props: Props) {
   );
 }
 
-function ReplyActions({ desk, inspection, reply: { turn }, changes }: Props & { reply: ReplyFacts }) {
+function ReplyActions({
+  desk,
+  inspection,
+  reply: { turn },
+  changes,
+  regenerated,
+}: Props & { reply: ReplyFacts }) {
   return (
     <span class="reply-actions">
       {turn > 1 && (
@@ -113,13 +120,15 @@ function ReplyActions({ desk, inspection, reply: { turn }, changes }: Props & { 
       >
         Edit
       </button>
-      <button
-        class="bare"
-        title="Write it again with the earlier replies deleted (r)"
-        onClick={() => inspection.regenerate(turn)}
-      >
-        Regenerate without history
-      </button>
+      {!regenerated && (
+        <button
+          class="bare"
+          title="Write it again with the earlier replies deleted (r)"
+          onClick={() => inspection.regenerate(turn)}
+        >
+          Regenerate without history{" "}
+        </button>
+      )}
     </span>
   );
 }

@@ -92,7 +92,8 @@ const TYPING = "textarea, select, dialog, input:not([type=checkbox])";
 
 export function onKey(desk: Desk, event: KeyboardEvent): void {
   const undoing = event.key === "z" && (event.ctrlKey || event.metaKey);
-  const modified = event.altKey || event.ctrlKey || event.metaKey;
+  const modified =
+    event.altKey || event.ctrlKey || event.metaKey || (event.shiftKey && event.key.startsWith("Arrow"));
   const typing = event.target instanceof Element && event.target.closest(TYPING);
   if (typing || desk.review || (modified && !undoing)) return;
   const shortcut = Object.values(shortcuts)

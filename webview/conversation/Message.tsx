@@ -21,7 +21,8 @@ interface Props {
 export function Message(props: Props) {
   const { speaker, label, text, markdown, reasoning, writing, heading, body, children } = props;
   // Markdown would flatten the indentation of bare JSON.
-  const rendered = markdown && body === undefined && !text.trimStart().startsWith("{");
+  const isJson = text.trimStart().startsWith("{");
+  const rendered = markdown && body === undefined && !isJson;
   const html = useMemo(() => (rendered ? renderMarkdown(text) : undefined), [text, rendered]);
   return (
     <article class={`message ${speaker}`} aria-label={label} aria-busy={writing}>
@@ -38,7 +39,9 @@ export function Message(props: Props) {
       {html ? (
         <div class="text markdown" dangerouslySetInnerHTML={{ __html: html }} />
       ) : (
-        <div class="text plain">{body ?? (text || (!writing && <em class="muted">Empty</em>))}</div>
+        <div class={isJson ? "text plain code" : "text plain"}>
+          {body ?? (text || (!writing && <em class="muted">Empty</em>))}
+        </div>
       )}
       {children}
     </article>

@@ -15,6 +15,7 @@ import { Inspection } from "./inspection";
 import { Library } from "./library";
 import { ask, keyOf, redraw } from "./link";
 import { Review } from "./review";
+import { Work } from "./work";
 
 type Layout = Record<"list" | "markdown", boolean>;
 
@@ -30,6 +31,7 @@ export class Desk {
   revealed: Target = {};
   prompt: "label" | "note" | "help" | undefined;
   review: Review | undefined;
+  suggesting: Work | undefined;
   layout = stored<Layout>("layout", { list: true, markdown: true });
   failure: Failed | undefined;
   /** Says what a key did where nothing else shows it. */
@@ -192,10 +194,15 @@ export class Desk {
     this.notice = ref ? "Undone." : "Nothing to undo.";
   }
 
-  async suggest(chats: ChatRef[]): Promise<void> {
-    const { suggested } = await ask("inspect/suggest", { chats });
-    await this.load();
-    this.notice = suggested ? `${plural(suggested, "label")} suggested.` : "Nothing new to suggest.";
+  suggest(chats: ChatRef[]): void {
+    this.suggesting?.stop();
+    this.suggesting = new Work({
+      act: async (hooks) => {
+        const { suggested } = await ask("inspect/suggest", { chats }, hooks);
+        this.notice = suggested ? `${plural(suggested, "label")} suggested.` : "Nothing new to suggest.";
+        this.refresh();
+      },
+    });
   }
 
   askCheck(): void {
@@ -203,8 +210,8 @@ export class Desk {
     this.pointAt({});
   }
 
-  blame(expect: Expect | undefined): void {
-    this.inspection?.findCulprit(expect, this.refresh);
+  blame(expect: Expect | undefined, samples?: number): void {
+    this.inspection?.findCulprit({ expect, samples }, this.refresh);
   }
 
   toggleHeat(): void {
@@ -213,6 +220,9 @@ export class Desk {
     inspection.heatShown = !inspection.heatShown;
     if (inspection.heatShown && inspection.heat?.state !== "scored" && !inspection.heating?.working)
       this.measureHeat();
+    // The last reply is the one that went wrong.
+    const message = this.target.message ?? inspection.lastReply?.message;
+    if (inspection.heatShown) this.pointAt({ message });
     redraw();
   }
 

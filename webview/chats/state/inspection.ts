@@ -174,14 +174,14 @@ export class Inspection {
   }
 
   /** `finished` is called once its suggested labels are written. */
-  findCulprit(expect: Expect | undefined, finished: () => void): void {
+  findCulprit({ expect, samples }: { expect?: Expect; samples?: number }, finished: () => void): void {
     const chat = this.ref;
     this.blaming?.stop();
     [this.expect, this.askingCheck] = [expect, false];
     const blaming: Work = new Work({
       act: async (hooks) => {
         this.blame = null;
-        const blame = await ask("inspect/blame", { chat, expect }, hooks);
+        const blame = await ask("inspect/blame", { chat, expect, samples }, hooks);
         if (this.blaming !== blaming) return;
         [this.blame, this.expect] = [blame, blame.expect];
         // A judge takes the model's time, so it waits until blame has had its share.

@@ -14,15 +14,26 @@ export class Library {
   readonly selected = new Map<string, ChatRef>();
   private wantedOffset = 0;
   private lastTicked = 0;
-  private loads = 0;
+  private loading: AbortController | undefined;
+
+  get busy(): boolean {
+    return this.loading !== undefined;
+  }
 
   async load(): Promise<void> {
-    const load = ++this.loads;
+    // A search reads the whole file, and may be slower than typing.
+    this.loading?.abort();
+    const { signal } = (this.loading = new AbortController());
     const { filter, current, wantedOffset: offset } = this;
-    const list = await ask("chats/list", { filter, current, offset, limit: 3 * PAGE });
-    if (load !== this.loads) return;
-    [this.list, this.offset] = [list, offset];
-    redraw();
+    try {
+      const list = await ask("chats/list", { filter, current, offset, limit: 3 * PAGE }, { signal });
+      if (!signal.aborted) [this.list, this.offset] = [list, offset];
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      if (!signal.aborted) this.loading = undefined;
+      redraw();
+    }
   }
 
   async scrollTo(row: number): Promise<void> {
