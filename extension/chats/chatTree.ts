@@ -7,7 +7,7 @@ import { onFileEvent } from "../workspace";
 const CHAT_FILES = "**/*.chats.jsonl";
 
 /** The Chats view: what was imported, and then the workspace's own chats files. It reads none of them. */
-export function chatTree(worker: Worker): vscode.Disposable {
+export function chatTree(worker: Worker): { view: vscode.Disposable; refresh: () => void } {
   const changed = new vscode.EventEmitter<undefined>();
   const refresh = throttled(300, () => changed.fire(undefined));
 
@@ -25,15 +25,15 @@ export function chatTree(worker: Worker): vscode.Disposable {
     ];
   }
 
-  return vscode.Disposable.from(
+  const view = vscode.Disposable.from(
     vscode.window.registerTreeDataProvider<vscode.TreeItem>("unlost.chatFiles", {
       onDidChangeTreeData: changed.event,
       getChildren,
       getTreeItem: (item) => item,
     }),
     onFileEvent(`{${CHAT_FILES},**/.unlost,**/.unlost/chats}`, refresh),
-    vscode.workspace.onDidChangeWorkspaceFolders(refresh),
   );
+  return { view, refresh };
 }
 
 function fileItem(file: vscode.Uri, place: string): vscode.TreeItem {

@@ -33,9 +33,15 @@ export function chats(services: Services): Feature {
     tabs.get(path)?.filesChanged();
   }
 
+  const tree = chatTree(services.worker);
   const runTabs = new Panels("unlost.inspector", adopt, tabOptions);
   const editor: vscode.CustomReadonlyEditorProvider = {
-    openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
+    openCustomDocument(uri) {
+      // Such as an older version from git, whose path would show today's chats.
+      if (uri.scheme !== "file")
+        throw new Error("Unlost opens chats only from the disk. Reopen this one as text.");
+      return { uri, dispose: () => undefined };
+    },
     resolveCustomEditor: ({ uri }, tab) => void adopt(tab, uri.fsPath),
   };
 
@@ -56,9 +62,10 @@ export function chats(services: Services): Feature {
       },
     },
     disposables: [
-      runTabs,
-      chatTree(services.worker),
+      vscode.Disposable.from(runTabs),
+      tree.view,
       vscode.window.registerCustomEditorProvider(EDITOR, editor, { webviewOptions: tabOptions }),
     ],
+    refresh: tree.refresh,
   };
 }

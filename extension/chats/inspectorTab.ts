@@ -75,9 +75,11 @@ export class InspectorTab {
       },
       "chats/read": async (params) => {
         const opened = await worker.call("chats/read", params);
-        const isFirst = opened.run && !this.played;
-        this.played = opened.run?.settings;
-        if (isFirst) this.filesChanged();
+        // A published log names a model that is not at hand.
+        if (!this.played && opened.run && /^(hf|ollama|openai):/.test(opened.run.settings.model)) {
+          this.played = opened.run.settings;
+          this.filesChanged();
+        }
         return opened;
       },
       "inspect/regenerate": modelled("inspect/regenerate"),
@@ -92,10 +94,10 @@ export class InspectorTab {
           worker.call("inspect/replies", { ...params, judge }, asking.token);
         return judged ? this.withModel({}, asking, grade) : grade();
       },
-      "inspect/draftTasks": ({ chats }, asking) => {
+      "inspect/draftTasks": ({ chats, rewritten }, asking) => {
         const draft = (rewriter?: ModelCall) =>
           worker.call("inspect/draftTasks", { chats, workspace: workspace.fsPath, rewriter }, asking.token);
-        return vscode.workspace.isTrusted ? this.withModel({}, asking, draft) : draft();
+        return rewritten ? this.withModel({}, asking, draft) : draft();
       },
       "inspector/setup": () => {
         const model = this.settings().model ?? "";
@@ -128,6 +130,8 @@ export class InspectorTab {
       throw new Error(
         "Unlost runs models only in a workspace that you trust. Reading and labelling work here.",
       );
+    // A preview tab would close, with this work, at the next click on a file.
+    if (this.panel.tab.active) void vscode.commands.executeCommand("workbench.action.keepEditor");
     const known = variation.model !== undefined || this.played !== undefined || isSet("model");
     if (!known && !(await this.mend("choose-model")))
       throw new Error("This needs a model. Try again to choose one.");

@@ -57,7 +57,7 @@ export interface InspectorRequests extends Reading, ModelRequests {
     Omit<Params<"inspect/replies">, "judge"> & { judged?: boolean },
     Answer<"inspect/replies">
   >;
-  "inspect/draftTasks": WithModel<{ chats: ChatRef[] }, TaskDraft[]>;
+  "inspect/draftTasks": WithModel<{ chats: ChatRef[]; rewritten?: boolean }, TaskDraft[]>;
   "inspector/setup"(params: null): InspectorSetup;
   /** Answers whether another try is worthwhile. */
   "inspector/mend"(params: { remedy: Remedy; model?: string }): boolean;

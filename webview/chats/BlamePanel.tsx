@@ -30,7 +30,7 @@ function Verdict({ desk, blame }: ChatProps & { blame: Blame }) {
   return (
     <>
       {state !== "running" && (
-        <h2 class="sentence" role="status">
+        <h2 class="sentence" aria-live="polite">
           {blame.verdict}
         </h2>
       )}

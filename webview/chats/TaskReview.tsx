@@ -24,7 +24,11 @@ export function TaskReview({ desk, review }: { desk: Desk; review: Review }) {
       <header class="chat-heading">
         <div class="line">
           <h1>Make tasks from {plural(chats.length, "chat")}</h1>
-          <button class="primary" disabled={kept.length === 0} onClick={() => void desk.attempt(add)}>
+          <button
+            class="primary"
+            disabled={work.working || kept.length === 0}
+            onClick={() => void desk.attempt(add)}
+          >
             Add {plural(kept.length, "task")}…
           </button>
           <button onClick={close}>Cancel</button>
@@ -36,11 +40,10 @@ export function TaskReview({ desk, review }: { desk: Desk; review: Review }) {
         </p>
       </header>
       <div class="transcript review">
-        <WorkStatus work={work} doing="Looking for turns that lean on a reply" />
-        {ordered.slice(0, shown).map((draft, index) => (
-          <Draft key={index} draft={draft} review={review} />
-        ))}
-        {drafts.length > shown && (
+        <WorkStatus work={work} doing="Rewriting the turns that lean on a reply" />
+        {!work.working &&
+          ordered.slice(0, shown).map((draft, index) => <Draft key={index} draft={draft} review={review} />)}
+        {!work.working && drafts.length > shown && (
           <button onClick={() => setShown(2 * shown)}>Show more of the {drafts.length}</button>
         )}
       </div>

@@ -197,8 +197,8 @@ export class Desk {
   suggest(chats: ChatRef[]): void {
     this.suggesting?.stop();
     this.suggesting = new Work({
-      act: async (hooks) => {
-        const { suggested } = await ask("inspect/suggest", { chats }, hooks);
+      act: async ({ signal }) => {
+        const { suggested } = await ask("inspect/suggest", { chats }, { signal });
         this.notice = suggested ? `${plural(suggested, "label")} suggested.` : "Nothing new to suggest.";
         this.refresh();
       },
@@ -245,7 +245,7 @@ export class Desk {
 
   makeTasks(chats: ChatRef[]): void {
     this.review?.work.stop();
-    this.set({ review: chats.length > 0 ? new Review(chats) : undefined });
+    this.set({ review: chats.length > 0 ? new Review(chats, this.setup?.trusted === true) : undefined });
   }
 
   private scoreWith(model: string | undefined): void {
