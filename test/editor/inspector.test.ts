@@ -31,7 +31,10 @@ let session: Awaited<ReturnType<typeof launchEditor>>;
 let editor: Editor;
 let inspector: InspectorPage;
 
-const capitalRef = () => ({ file: join(session.workspace, ".unlost/chats/log.chats.jsonl"), id: "capital" });
+const capitalRef = () => ({
+  file: join(session.workspace, ".unlost/chats/imported.chats.jsonl"),
+  id: "capital",
+});
 const saved = () => expect.poll(async () => (await readAnnotated(capitalRef())).annotations);
 
 beforeAll(async () => {
@@ -59,7 +62,6 @@ afterAll(async () => {
 });
 
 test("a file imports from the explorer, and its broken chat is named", async () => {
-  await editor.statusBar.getByText("smollm2").waitFor({ timeout: MINUTES });
   await editor.contextMenu(editor.page.getByRole("treeitem", { name: "log.jsonl" }), "Import Chats");
   await textOf(inspector.region("Import")).toContain("Imported 2 chats");
   await inspector.region("Import").getByText("1 skipped").click();
@@ -118,7 +120,7 @@ test("blame goes on behind another tab, and names the reply", async () => {
   await inspector.region("Blame").getByRole("button", { name: "Stop" }).waitFor();
   await editor.page.getByRole("treeitem", { name: "log.jsonl" }).click();
   await editor.tab("log.jsonl").waitFor();
-  await editor.tab("log.chats.jsonl").click();
+  await editor.tab("imported.chats.jsonl").click();
   await textOf(inspector.region("Blame"), 3 * MINUTES).toContain("Reply 2 is where it went wrong");
   await textOf(inspector.reply(2).locator(".effect")).toMatch(/Costs \d+ points/);
   await textOf(inspector.reply(3).locator(".original .grade")).toContain("Wrong");
@@ -139,8 +141,8 @@ test("the chat becomes a task, with the check that blamed it", async () => {
   await inspector.button("Make a task").click();
   await inspector.field("Turn 1").fill("");
   await inspector.button("Add 1 task").click();
-  await editor.choice("log.tasks.jsonl").click();
-  await editor.tab("log.tasks.jsonl").waitFor();
-  const task = JSON.parse(await readFile(join(session.workspace, "log.tasks.jsonl"), "utf8"));
+  await editor.choice("imported.tasks.jsonl").click();
+  await editor.tab("imported.tasks.jsonl").waitFor();
+  const task = JSON.parse(await readFile(join(session.workspace, "imported.tasks.jsonl"), "utf8"));
   expect(task).toEqual({ id: "capital", shards: [QUESTION, QUESTION], expect: { contains: "Paris" } });
 });

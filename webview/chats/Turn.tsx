@@ -94,15 +94,24 @@ function Drawn(props: Props) {
   );
 }
 
-function ReplyActions({
-  desk,
-  inspection,
-  reply: { turn },
-  changes,
-  regenerated,
-}: Props & { reply: ReplyFacts }) {
+function ReplyActions(props: Props & { reply: ReplyFacts }) {
+  const { desk, inspection, reply, annotations, changes, regenerated } = props;
+  const { turn, grade } = reply;
+  const overruling =
+    overruledScore(annotations) === undefined
+      ? grade && `Mark ${grade.score < 1 ? "right" : "wrong"}`
+      : "Restore grade";
   return (
     <span class="reply-actions">
+      {overruling && (
+        <button
+          class="bare"
+          title="Overrule the grade. Reports follow (g)"
+          onClick={() => desk.act(() => desk.overrule(reply))}
+        >
+          {overruling}
+        </button>
+      )}
       {turn > 1 && (
         <button
           class="bare"
@@ -133,47 +142,20 @@ function ReplyActions({
   );
 }
 
-function ReplyGrade({ desk, reply, annotations }: Props & { reply: ReplyFacts }) {
-  const { grade } = reply;
-  const overruled = annotations?.find(({ score }) => score !== undefined)?.score;
-  const button = (label: string) => (
-    <button
-      class="bare overrule"
-      title="Reports follow what you say (g)"
-      onClick={() => desk.act(() => desk.overrule(reply))}
-    >
-      {label}
-    </button>
-  );
-  if (overruled === undefined)
-    return <GradeOf graded={reply}>{button(grade?.score === 1 ? "Mark wrong" : "Mark right")}</GradeOf>;
-  const mark = markOf({ score: overruled });
-  return (
-    <GradeLine
-      mark={mark}
-      reason={grade ? `Overruled. The check said: ${grade.reason}` : "Graded by a person."}
-    >
-      {button("Take back")}
-    </GradeLine>
-  );
+const overruledScore = (annotations: Annotation[] = []) =>
+  annotations.find(({ score }) => score !== undefined)?.score;
+
+function ReplyGrade({ reply, annotations }: Props & { reply: ReplyFacts }) {
+  const score = overruledScore(annotations);
+  if (score === undefined) return <GradeOf graded={reply} />;
+  const reason = reply.grade ? `Overruled. The check said: ${reply.grade.reason}` : "Graded by a person.";
+  return <GradeLine mark={markOf({ score })} reason={reason} />;
 }
 
-export function GradeOf({
-  graded: { grade, gradeError },
-  children,
-}: {
-  graded: Graded;
-  children?: ComponentChildren;
-}) {
+export function GradeOf({ graded: { grade, gradeError } }: { graded: Graded }) {
   if (gradeError)
     return <GradeLine mark={{ kind: "error", symbol: "!", word: "Not graded" }} reason={gradeError} />;
-  return (
-    grade && (
-      <GradeLine mark={markOf(grade)} reason={grade.reason}>
-        {children}
-      </GradeLine>
-    )
-  );
+  return grade && <GradeLine mark={markOf(grade)} reason={grade.reason} />;
 }
 
 export function Changes({ changes }: { changes: Change[] }) {

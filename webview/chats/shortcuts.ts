@@ -91,17 +91,18 @@ export const shortcuts: Record<string, Shortcut[]> = {
 const TYPING = "textarea, select, dialog, input:not([type=checkbox])";
 
 export function onKey(desk: Desk, event: KeyboardEvent): void {
-  const undoing = event.key === "z" && (event.ctrlKey || event.metaKey);
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const undoing = key === "z" && !event.shiftKey && (event.ctrlKey || event.metaKey);
   const modified =
     event.altKey || event.ctrlKey || event.metaKey || (event.shiftKey && event.key.startsWith("Arrow"));
   const typing = event.target instanceof Element && event.target.closest(TYPING);
   if (typing || desk.review || (modified && !undoing)) return;
   const shortcut = Object.values(shortcuts)
     .flat()
-    .find(({ keys }) => keys.includes(event.key));
+    .find(({ keys }) => keys.includes(key));
   if (!shortcut) return;
   event.preventDefault();
-  const act = () => shortcut.act(desk, shortcut.keys.indexOf(event.key));
+  const act = () => shortcut.act(desk, shortcut.keys.indexOf(key));
   // A field opens at once, or the first letters typed into it would count as keys.
   if (shortcut.opensField) act();
   else desk.act(act);

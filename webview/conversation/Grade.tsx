@@ -1,4 +1,3 @@
-import type { ComponentChildren } from "preact";
 import type { Grade } from "../../server/protocol";
 import { points } from "../format";
 
@@ -15,22 +14,13 @@ export function markOf({ score, answer }: Pick<Grade, "score"> & Partial<Grade>)
   return { kind: "wrong", symbol: "✗", word: "Wrong" };
 }
 
-export function GradeLine({
-  mark,
-  reason,
-  children,
-}: {
-  mark: Mark;
-  reason?: string;
-  children?: ComponentChildren;
-}) {
+export function GradeLine({ mark, reason }: { mark: Mark; reason?: string }) {
   return (
     <p class="grade">
       <strong class={`mark ${mark.kind}`}>
         <span aria-hidden="true">{mark.symbol}</span> {mark.word}
       </strong>
       <span>{reason}</span>
-      {children}
     </p>
   );
 }
