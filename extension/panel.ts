@@ -106,7 +106,8 @@ export class Panel<Sent, Received> {
 
   /** Disposes of these when the tab closes. */
   own(...disposables: vscode.Disposable[]): void {
-    this.owned.push(...disposables);
+    if (this.disposed) vscode.Disposable.from(...disposables).dispose();
+    else this.owned.push(...disposables);
   }
 }
 

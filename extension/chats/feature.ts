@@ -51,6 +51,7 @@ export function chats(services: Services): Feature {
         const sources = clicked instanceof vscode.Uri ? (selected?.length ? selected : [clicked]) : undefined;
         const imported = await importChats(services.worker, sources);
         if (!imported) return;
+        tree.refresh();
         const file = vscode.Uri.file(imported.file);
         arrive(file.fsPath, { chat: imported.first, imported });
         await vscode.commands.executeCommand("vscode.openWith", file, EDITOR, { preview: false });

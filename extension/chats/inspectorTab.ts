@@ -1,3 +1,4 @@
+import { unwatchFile, watchFile } from "node:fs";
 import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import type {
@@ -16,9 +17,10 @@ import { type Answers, type Asking, forward, Panel } from "../panel";
 import { isSet, runSettings, setting } from "../settings";
 import { throttled } from "../throttle";
 
-import { onFileEvent } from "../workspace";
 import type { ModelCalls } from "./modelCalls";
 import { addTasks, exportAnnotations } from "./saving";
+
+const WATCH_MS = 1000;
 
 interface TabServices extends Services {
   calls: ModelCalls;
@@ -147,12 +149,11 @@ export class InspectorTab {
     return mended;
   }
 
-  /** Another window may label the same chats. A file's name is no pattern, so its folder is watched. */
+  /** Another window may label the same chats. The editor's own watcher misses files in folders that are new. */
   private watch(file: string): void {
     if (this.watched.has(file)) return;
     this.watched.add(file);
-    const { fsPath } = vscode.Uri.file(file);
-    const siblings = new vscode.RelativePattern(vscode.Uri.file(dirname(file)), "*");
-    this.panel.own(onFileEvent(siblings, (changed) => changed.fsPath === fsPath && this.filesChanged()));
+    watchFile(file, { interval: WATCH_MS }, this.filesChanged);
+    this.panel.own(new vscode.Disposable(() => unwatchFile(file, this.filesChanged)));
   }
 }

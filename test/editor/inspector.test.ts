@@ -52,6 +52,8 @@ beforeAll(async () => {
   });
   editor = session.editor;
   inspector = new InspectorPage(editor.report.frame);
+  // The explorer has the menu once the extension has its icon.
+  await editor.page.locator(".activitybar").getByRole("tab", { name: "Unlost" }).waitFor();
 });
 
 screenshotFailures(() => editor);
