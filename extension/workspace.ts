@@ -23,10 +23,7 @@ export const exists = (uri: vscode.Uri): Thenable<boolean> =>
     () => false,
   );
 
-export function onFileEvent(
-  pattern: vscode.GlobPattern,
-  listener: (uri: vscode.Uri) => void,
-): vscode.Disposable {
+export function onFileEvent(pattern: string, listener: (uri: vscode.Uri) => void): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(pattern);
   watcher.onDidCreate(listener);
   watcher.onDidChange(listener);

@@ -20,8 +20,8 @@ const capital = {
   id: "capital",
   messages: [
     ...[user("Hello."), assistant("Hello! How **can I help** you?")],
-    ...[user(QUESTION), assistant("The capital of France is Zagreb.")],
-    ...[user(QUESTION), assistant("The capital of France is Zagreb.")],
+    ...[user(QUESTION), assistant("The capital of France is Zagreb 🏰.")],
+    ...[user(QUESTION), assistant("The capital of France is Zagreb 🏰.")],
   ],
 };
 const marked = { id: "markup", title: MARKUP, messages: [user(MARKUP), assistant(MARKUP)] };
@@ -117,13 +117,18 @@ test("a reply is regenerated without history, and another is edited and replayed
 
 test("blame goes on behind another tab, and names the reply", async () => {
   await inspector.press("b");
-  await inspector.field("Check contains").fill("Paris");
+  await inspector.frame.getByRole("combobox", { name: "Add a check" }).selectOption("excludes");
+  await inspector.field("Check excludes").fill("Zagreb");
   await inspector.button("Find the reply").click();
   await inspector.region("Blame").getByRole("button", { name: "Stop" }).waitFor();
   await editor.page.getByRole("treeitem", { name: "log.jsonl" }).click();
   await editor.tab("log.jsonl").waitFor();
   await editor.tab("imported.chats.jsonl").click();
-  await textOf(inspector.region("Blame"), 3 * MINUTES).toContain("Reply 2 is where it went wrong");
+  await inspector
+    .region("Blame")
+    .getByRole("heading")
+    .waitFor({ timeout: 3 * MINUTES });
+  await textOf(inspector.region("Blame")).toContain("Reply 2 is where it went wrong");
   await textOf(inspector.reply(2).locator(".effect")).toMatch(/Costs \d+ points/);
   await textOf(inspector.reply(3).locator(".original .grade")).toContain("Wrong");
   await textOf(inspector.reply(3).getByRole("article", { name: "Without history" })).toContain("Paris");
@@ -146,5 +151,5 @@ test("the chat becomes a task, with the check that blamed it", async () => {
   await editor.choice("imported.tasks.jsonl").click();
   await editor.tab("imported.tasks.jsonl").waitFor();
   const task = JSON.parse(await readFile(join(session.workspace, "imported.tasks.jsonl"), "utf8"));
-  expect(task).toEqual({ id: "capital", shards: [QUESTION, QUESTION], expect: { contains: "Paris" } });
+  expect(task).toEqual({ id: "capital", shards: [QUESTION, QUESTION], expect: { excludes: "Zagreb" } });
 });
