@@ -5,6 +5,13 @@ export const percent = (rate: number | null): string => (rate === null ? "-" : `
 const rates = ({ without, with: kept }: Stretch, them: string): string =>
   `${percent(without)} succeed without ${them}, ${percent(kept)} with ${them}`;
 
+function recovered(harmful: number, stretch: Stretch): string {
+  const { first, last } = stretch;
+  const [who, them] =
+    first === last ? [`reply ${first} makes`, "it"] : [`replies ${first} to ${last} make`, "them"];
+  return `Reply ${harmful} hurts, but ${who} up for that: ${rates(stretch, them)}.`;
+}
+
 /** `graded` counts the samples that have a grade. */
 export function verdictOf(conclusion: Conclusion, model: string, graded: number): string {
   switch (conclusion.finding) {
@@ -13,6 +20,7 @@ export function verdictOf(conclusion: Conclusion, model: string, graded: number)
     case "spread":
       return `The earlier replies hurt together, but no single one stands out: ${rates(conclusion.stretch, "them")}.`;
     case "helps":
+      if (conclusion.undoes !== undefined) return recovered(conclusion.undoes, conclusion.stretch);
       return `No reply is shown to hurt, and reply ${conclusion.stretch.first} helps: ${rates(conclusion.stretch, "it")}.`;
     case "unclear":
       return `None of the earlier replies has a clear effect: ${rates(conclusion.stretch, "them")}. More samples may show one.`;

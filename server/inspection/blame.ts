@@ -2,12 +2,13 @@
 import { setMaxListeners } from "node:events";
 import pMap from "p-map";
 import { Failure } from "../failure";
+import { assertGradable } from "../grading/databases";
 import type { Expect, Graded, OpenedChat } from "../protocol";
 import { deriveSeed } from "../random";
 import { plural } from "../units";
 import { authorshipNotes } from "./authorship";
 import { verdictOf } from "./blame-wording";
-import { checkOf, GENERAL_CHECK, type Grader, graderOf, needsJudge } from "./check";
+import { GENERAL_CHECK, type Grader, graderOf, locatedCheck, needsJudge } from "./check";
 import { answeredBy, type Dialogue, dialogueOf, openingOf, replyAt } from "./dialogue";
 import { type Conclusion, stretchesOf, UNKNOWN } from "./effects";
 import { type Blame, INSPECTION_FORMAT, type ReplyEffect } from "./format";
@@ -19,6 +20,8 @@ const MOST_SAMPLES = 10_000;
 /** A batch is written whole before it is graded, so that a judge does not evict the prompt from a server's cache. */
 const SMALLEST_BATCH = 8;
 const ERRORS_SHOWN = 3;
+/** Fewer are too often all alike by chance. */
+const ENOUGH_ALIKE = 8;
 
 export interface BlameRequest extends ModelUse {
   expect?: Expect;
@@ -40,7 +43,8 @@ export async function blame(opened: OpenedChat, request: BlameRequest, hooks: Bl
       `The chat "${opened.chat.id}" has no reply before its last user turn, so there is none to blame. Choose a longer chat.`,
     );
   }
-  const expect = checkOf(opened, request.expect) ?? GENERAL_CHECK;
+  const expect = (await locatedCheck(opened, request.expect)) ?? GENERAL_CHECK;
+  assertGradable({ expect });
   return withSession(request, { ...hooks, needsHelper: needsJudge(expect) }, (session) =>
     new Inquiry(opened, dialogue, expect, new Search(replies, samples), session).run(hooks.onUpdate),
   );
@@ -157,13 +161,18 @@ class Inquiry {
     ].filter((note) => typeof note === "string");
   }
 
-  private samplingNotes(): string[] {
+  private samplingNotes(conclusion?: Conclusion): string[] {
+    const cleaned = this.search.scores.get(0)?.filter((score) => score !== null).length ?? 0;
+    const isAlike = conclusion?.finding === "never" || conclusion?.finding === "always";
     const errors = [...this.errors].sort(([, a], [, b]) => b - a).slice(0, ERRORS_SHOWN);
     const { cut } = this.counts;
     const isPartial = [...this.search.scores.values()]
       .flat()
       .some((score) => score !== null && score % 1 > 0);
     return [
+      ...(isAlike && cleaned < ENOUGH_ALIKE
+        ? [`That rests on only ${plural(cleaned, "sample")} without the replies. Draw more to be sure.`]
+        : []),
       ...(isPartial ? ["This check gives partial marks, so each rate of success is a mean score."] : []),
       ...(cut > 0 ? [`${plural(cut, "sample")} reached the token limit, and counted as written.`] : []),
       ...errors.map(([message, count]) => `${plural(count, "sample")} left out for an error: ${message}`),
@@ -190,7 +199,7 @@ class Inquiry {
       finding: conclusion?.finding ?? null,
       culprit: conclusion?.finding === "culprit" ? conclusion.stretch.first : null,
       verdict: conclusion ? verdictOf(conclusion, model, graded) : progress,
-      notes: [...this.warnings, ...this.writer.notes, ...this.samplingNotes()],
+      notes: [...this.warnings, ...this.writer.notes, ...this.samplingNotes(conclusion)],
       done,
       planned,
       errors: [...this.errors.values()].reduce((sum, count) => sum + count, 0),

@@ -1,6 +1,7 @@
 // What a good ending is, and the grades of replies by it.
 import { z } from "zod";
 import { Failure, messageOf } from "../failure";
+import { locateDatabases, locateKeptDatabases } from "../grading/databases";
 import { type Expect, expectSchema, judgeCalls } from "../grading/expect";
 import { grade, type Judge } from "../grading/grade";
 import { isObject } from "../grading/last-object";
@@ -20,9 +21,10 @@ export const GENERAL_CHECK = {
     "Where the user changed a fact, the later one counts.",
 };
 
+const FILE_IN_WORKING_FOLDER = "./check";
 const EXAMPLE = 'Write a check such as {"contains":"chair"}, or a sentence for a judge model.';
 
-export function validCheck(expect: unknown): Expect {
+function validCheck(expect: unknown): Expect {
   if (!isObject(expect)) throw new Failure(`The check is not a JSON object. ${EXAMPLE}`);
   const findings: Finding[] = [];
   const parsed = parseRecord(z.object({ expect: expectSchema }), { expect }, findings);
@@ -45,6 +47,20 @@ export function parseCheck(typed: string): Expect {
 
 export const checkOf = ({ chat, run }: OpenedChat, given: Expect | undefined): Expect | undefined =>
   given ? validCheck(given) : (run?.task.expect ?? chat.expect);
+
+/** The chat's own database lies with it. One that the user names is relative to the working folder. */
+export async function locatedCheck(
+  opened: OpenedChat,
+  given: Expect | undefined,
+): Promise<Expect | undefined> {
+  const expect = checkOf(opened, given);
+  if (!expect?.sql) return expect;
+  const { path, run } = opened;
+  const isOwn = path !== undefined && expect.sql.database === checkOf(opened, undefined)?.sql?.database;
+  if (isOwn && run) await locateKeptDatabases(path, [{ expect }]);
+  else await locateDatabases([{ expect }], isOwn ? path : FILE_IN_WORKING_FOLDER);
+  return expect;
+}
 
 export const needsJudge = (expect: Expect | undefined): boolean =>
   expect !== undefined && judgeCalls(expect) > 0;
@@ -85,7 +101,7 @@ export async function describeReplies(
   hooks: Hooks,
 ): Promise<ReplyFacts[]> {
   const dialogue = dialogueOf(opened.chat);
-  const expect = given && validCheck(given);
+  const expect = given && (await locatedCheck(opened, given));
   const describe = async (grader: Grader) => {
     const replies = repliesOf(dialogue);
     const facts: ReplyFacts[] = [];

@@ -65,13 +65,26 @@ export const mostHarmful = <T extends Estimate>(some: T[]): T | undefined =>
   some.toSorted((a, b) => (b.effect ?? -Infinity) - (a.effect ?? -Infinity))[0];
 
 export type Conclusion =
-  | { finding: "culprit" | "helps" | "spread" | "unclear"; stretch: Stretch }
+  | { finding: "culprit" | "spread" | "unclear"; stretch: Stretch }
+  /** `undoes` is an earlier reply whose harm the stretch makes up for. */
+  | { finding: "helps"; stretch: Stretch; undoes?: number }
   | { finding: "never" | "always" | "unmeasured" };
+
+/** The replies after a harmful one that clearly win back most of what it cost. */
+function recoveryFrom(harm: Stretch, scores: Scores, risk: number): Stretch | undefined {
+  const first = harm.last + 1;
+  return [...scores.keys()]
+    .filter((last) => last >= first)
+    .sort((a, b) => a - b)
+    .map((last) => ({ first, last, ...estimate(scores, first, last, risk) }))
+    .find(({ high, effect }) => high < 0 && -(effect ?? 0) > (harm.effect ?? 0) / 2);
+}
 
 export function conclude(scores: Scores, replies: number, risk: number): Conclusion {
   const stretches = stretchesOf(scores, risk);
   const single = stretches.filter(({ first, last }) => first === last);
-  const culprit = mostHarmful(single.filter(({ low }) => low > 0));
+  const harmful = single.filter(({ low }) => low > 0);
+  const culprit = mostHarmful(harmful.filter((harm) => !recoveryFrom(harm, scores, risk)));
   if (culprit) return { finding: "culprit", stretch: culprit };
   // The culprit may be the very reply that errors hide.
   if (stretches.some(({ samples }) => samples === 0)) return { finding: "unmeasured" };
@@ -81,6 +94,9 @@ export function conclude(scores: Scores, replies: number, risk: number): Conclus
   if (graded.every((score) => score === 1)) return { finding: "always" };
   const whole = { first: 1, last: replies, ...estimate(scores, 1, replies, risk) };
   if (whole.low > 0) return { finding: "spread", stretch: whole };
+  const undone = mostHarmful(harmful);
+  const recovery = undone && recoveryFrom(undone, scores, risk);
+  if (recovery) return { finding: "helps", stretch: recovery, undoes: undone.first };
   const helper = single.find(({ high }) => high < 0);
   return helper ? { finding: "helps", stretch: helper } : { finding: "unclear", stretch: whole };
 }

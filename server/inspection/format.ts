@@ -27,7 +27,8 @@ const replyEffectSchema = z.object({
 });
 export type ReplyEffect = z.infer<typeof replyEffectSchema>;
 
-/** "spread" is harm that no single reply accounts for, and "helps" is a reply that raises the success rate. */
+/** "spread" is harm that no single reply accounts for, and "helps" is a reply that raises the success rate,
+ * perhaps by undoing an earlier one. */
 const findingSchema = z.enum(["culprit", "spread", "helps", "never", "always", "unclear", "unmeasured"]);
 export type BlameFinding = z.infer<typeof findingSchema>;
 

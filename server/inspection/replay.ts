@@ -6,7 +6,7 @@ import type { Expect, NewReply, OpenedChat } from "../protocol";
 import { deriveSeed } from "../random";
 import { authorshipNotes } from "./authorship";
 import { changesBetween } from "./changes";
-import { checkOf, graderOf, needsJudge } from "./check";
+import { graderOf, locatedCheck, needsJudge } from "./check";
 import { type Dialogue, dialogueOf, openingOf, replyAt, textsOf } from "./dialogue";
 import { leaningNotes } from "./leaning";
 import { type Hooks, type ModelUse, withSession, Writer } from "./session";
@@ -33,7 +33,7 @@ interface Script {
 
 async function play(opened: OpenedChat, script: Script, request: Request, hooks: ReplayHooks) {
   const { dialogue, turns, kept } = script;
-  const expect = checkOf(opened, request.expect);
+  const expect = await locatedCheck(opened, request.expect);
   const opening = openingOf(dialogue, turns[0], kept);
   const later = turns.slice(1).map((turn) => joinTurns(textsOf(dialogue.turns.slice(turn - 1, turn))));
   const turnAt = (step: number) => turns[step] ?? 0;

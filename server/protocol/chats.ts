@@ -12,6 +12,8 @@ export type ChatRef =
 export interface OpenedChat {
   /** As it was written: an overruled grade is an annotation. */
   chat: Chat;
+  /** The chats file or the run, beside which its check's database is looked for. */
+  path?: string;
   /** For a run's conversation: its task with the check, and the model and sampling that played it. */
   run?: { task: Task; settings: Settings; error?: string };
 }

@@ -57,7 +57,7 @@ export interface TextSpan {
 
 export interface SpanOrigin {
   state: "traced";
-  /** For each earlier reply, the nats that the span loses when that reply alone is left out. */
+  /** For each earlier reply, the nats that the span gains when it is put back after those before it. */
   replies: { turn: number; message: number; push: number }[];
   /** The reply that it came from; null if no reply pushed it much. */
   source: number | null;

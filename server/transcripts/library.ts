@@ -63,5 +63,5 @@ export async function openEntry(ref: ChatRef): Promise<OpenedChat & { key: strin
 
 export async function readChat(ref: ChatRef): Promise<OpenedChat> {
   const { chat, run } = await openEntry(ref);
-  return { chat, run };
+  return { chat, run, path: pathOf(ref) };
 }

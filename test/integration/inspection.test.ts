@@ -6,6 +6,7 @@ import { assistant, type Message, user } from "../../server/conversation/message
 import { chatHandlers } from "../../server/lsp/handlers/chats";
 import { inspectionsFolder } from "../../server/paths";
 import type { Blame, Chat, ChatRef } from "../../server/protocol";
+import { writeDatabase } from "../support/grading";
 import { inspecting } from "../support/inspection";
 import { mockOllama } from "../support/mock-models";
 import { answer, type Handler, stream } from "../support/mock-server";
@@ -141,6 +142,40 @@ describe("blame", () => {
     const [saved] = readdirSync(inspectionsFolder(workspace));
     writeFileSync(join(inspectionsFolder(workspace), saved), "{");
     expect(await renamed.ask("inspect/saved")).toEqual({ blame: null, heat: null });
+  });
+
+  test("does not blame a reply whose harm a later one undoes", async () => {
+    const echoing = ({ messages }: Sent) =>
+      messages.findLast(({ role }) => role === "assistant")?.content ?? "A chair.";
+    const blameOf = async (...replies: string[]) => {
+      const messages = replies.flatMap((reply) => [user("I want some good furniture."), assistant(reply)]);
+      return (await withModel(echoing, [{ ...chat, messages }])).ask("inspect/blame");
+    };
+    expect(await blameOf("A sofa.", "A chair.", "A bed.", "A bed.")).toMatchObject({ culprit: 3 });
+    expect(await blameOf("A sofa.", "A chair.", "A bed.")).toMatchObject({
+      culprit: null,
+      verdict: "Reply 1 hurts, but reply 2 makes up for that: 0% succeed without it, 100% with it.",
+    });
+  });
+
+  test("says that a few samples cannot show that a model never succeeds", async () => {
+    const { ask } = await withModel(() => "A sofa.");
+    expect((await ask("inspect/blame", { samples: 2 })).notes).toContain(
+      "That rests on only 2 samples without the replies. Draw more to be sure.",
+    );
+  });
+
+  test("finds the database of an SQL check, and samples nothing without it", async () => {
+    const sql = { database: "shop.sqlite", query: "SELECT 1" };
+    const { ask, workspace, sent } = await withModel(
+      (asked) => (stubborn(asked) === "A chair." ? "SELECT 1" : "SELECT 2"),
+      [{ ...chat, expect: { sql } }],
+    );
+    await expect(ask("inspect/blame")).rejects.toThrow("shop.sqlite is missing");
+    expect(sent()).toEqual([]);
+    await writeDatabase(join(workspace, "shop.sqlite"), "CREATE TABLE items (name TEXT)");
+    expect(await ask("inspect/blame")).toMatchObject({ culprit: 2, errors: 0 });
+    expect((await ask("inspect/replies", { expect: { sql } }))[0].grade).toMatchObject({ score: 0 });
   });
 
   test("halves a chat of 200 replies", async () => {
