@@ -1,6 +1,6 @@
 // An annotations file. Lines are only ever added, under a lock, so two windows and a git merge lose nothing.
 import { appendFile } from "node:fs/promises";
-import { statSync } from "node:fs";
+import { lstatSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { Failure } from "../failure";
@@ -67,6 +67,9 @@ export class AnnotationStore {
         await this.read();
         const revisions = revise().map((revision) => revisionSchema.parse(revision));
         if (revisions.length === 0) return;
+        // A workspace may come from anyone, and a line holds text from its chats.
+        if (lstatSync(this.path, { throwIfNoEntry: false })?.isSymbolicLink())
+          throw new Failure(`${this.path} is a link, so nothing is written to it. Put a copy in its place.`);
         await appendFile(this.path, (this.endsLine ? "" : "\n") + asLines(revisions));
         for (const revision of revisions) this.take(revision);
         [this.stamp, this.endsLine] = [currentStamp(this.path), true];

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { chmod, type FileHandle, open, rm, stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
+import { buffer, text } from "node:stream/consumers";
 import { Failure } from "../failure";
 import { asLines, replaceFile } from "../jsonl";
 import { chunksOf, currentStamp, endsLine } from "./bytes";
@@ -12,6 +12,7 @@ import { Merger } from "./merge";
 import { MAX_RECORD_BYTES, parseRecord, type Place } from "./records";
 
 const FLUSH_BYTES = 2 ** 20;
+const HEAD_BYTES = 2 ** 16;
 const OWNER_ONLY = 0o600;
 
 type Range = Pick<Place, "start" | "end">;
@@ -32,14 +33,18 @@ export class Destination {
 
   /** The caller holds the file's lock. */
   static async use<T>(path: string, work: (destination: Destination) => Promise<T>): Promise<T> {
-    const spool = await open(spoolOf(path), "w", OWNER_ONLY);
+    const clear = () =>
+      Promise.all([spoolOf(path), `${path}.partial`].map((name) => rm(name, { force: true })));
+    // What lies there could be a link to another file.
+    await clear();
+    const spool = await open(spoolOf(path), "wx", OWNER_ONLY);
     try {
       const destination = new Destination(path, currentStamp(path), spool);
       if (existsSync(path)) await destination.readStored();
       return await work(destination);
     } finally {
       await spool.close();
-      await Promise.all([spoolOf(path), `${path}.partial`].map((scratch) => rm(scratch, { force: true })));
+      await clear();
     }
   }
 
@@ -85,16 +90,17 @@ export class Destination {
   }
 
   private async readStored(): Promise<void> {
-    let [records, isList] = [0, false];
+    let isList = false;
     for await (const stored of storedIn(this.path)) {
-      records++;
       if (!("chat" in stored)) continue;
       const { start, end, item } = stored.place;
       isList ||= item > 0;
       this.merger.know(stored.chat);
       this.stored.set(stored.chat.id, { start, end });
     }
-    if (isList || (records > 0 && this.stored.size === 0))
+    const head = await text(chunksOf(this.path, 0, HEAD_BYTES));
+    // Added lines would spoil a list, or a pretty-printed record, for whatever reads it.
+    if (isList || (this.stored.size > 0 ? /^\s*\{\s*\n/ : /\S/).test(head))
       throw new Failure(`${this.path} exists, and does not have one chat a line. Import into another file.`);
   }
 

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "csv-parse/sync";
@@ -239,6 +239,15 @@ describe("the file", () => {
       meanings.add(JSON.stringify(await annotations("a")));
     }
     expect([meanings.size, (await annotations("a")).length, (await list()).skipped]).toEqual([1, 4, []]);
+  });
+
+  test.skipIf(process.platform === "win32")("is not written if it is a link to another file", async () => {
+    const { write, folder } = chatFolder();
+    const other = write("other", "Mine");
+    symlinkSync(other, join(folder, "a.annotations.jsonl"));
+    const { edit } = windowOn(write("a.chats.jsonl", [{ id: "a", messages: said("a", "b") }]));
+    await expect(edit("a", { type: "add", label: "bloat" })).rejects.toThrow("is a link");
+    expect(readFileSync(other, "utf8")).toBe("Mine");
   });
 
   test("a torn line costs only itself, and a newer format is refused", async () => {

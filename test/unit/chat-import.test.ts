@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -124,15 +124,29 @@ test("a file that is edited during an import keeps the edit", async () => {
   expect(chats()).toEqual([chat("edited")]);
 });
 
-test.each([asLines([{ shards: ["a"] }]), JSON.stringify([chat("a")]), "Notes"])(
-  "%s is not imported into",
-  async (content) => {
-    const { take, write, file } = chatFolder();
-    write("some.chats.jsonl", content);
-    await expect(take([chat("b")])).rejects.toThrow(/Import into another file/);
-    expect(readFileSync(file, "utf8")).toBe(content);
+test.skipIf(process.platform === "win32")(
+  "an import writes through no link that lies beside its file",
+  async () => {
+    const { take, write, file, chats } = chatFolder();
+    const other = write("other", "Mine");
+    for (const suffix of [".incoming", ".partial"]) symlinkSync(other, file + suffix);
+    await take([chat("a", "b")]);
+    expect([readFileSync(other, "utf8"), chats().length]).toEqual(["Mine", 1]);
   },
 );
+
+test.each([
+  asLines([{ shards: ["a"] }]),
+  JSON.stringify([chat("a")]),
+  JSON.stringify(chat("a"), null, 2),
+  "[]",
+  "Notes",
+])("%s is not imported into", async (content) => {
+  const { take, write, file } = chatFolder();
+  write("some.chats.jsonl", content);
+  await expect(take([chat("b")])).rejects.toThrow(/Import into another file/);
+  expect(readFileSync(file, "utf8")).toBe(content);
+});
 
 test("two imports at once both arrive", async () => {
   const { file, chats } = chatFolder();
