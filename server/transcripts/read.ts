@@ -21,7 +21,7 @@ const HEAD_BYTES = 2 ** 18;
 /** A file is given up after this many records in a row that are not chats. */
 const MAX_MISSES = 10_000;
 
-export const NOT_A_CHAT = "It is not a chat in any format that Unlost knows.";
+const NOT_A_CHAT = "It is not a chat in any format that Unlost knows.";
 
 export type Reading = { where: string; chat: Draft } | Skipped;
 

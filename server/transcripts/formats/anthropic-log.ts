@@ -10,6 +10,21 @@ const isMessage = ({ type, message }: JsonObject): boolean =>
 const messagesOf = ({ type, message }: JsonObject): ChatMessage[] =>
   fromMessage({ role: type, ...objectOf(message) });
 
+/** What the program wrote in the user's name. */
+const NOTICE = /^(<(local-command-|bash-std|task-notification)|\[Request interrupted by user)/;
+
+const openingOf = (line: JsonObject | undefined): string =>
+  (line?.type === "user" && messagesOf(line).find(({ role }) => role === "user")?.content) || "";
+
+function wasSaid(line: JsonObject, next: JsonObject | undefined): boolean {
+  if (line.isMeta || line.isApiErrorMessage || line.isCompactSummary) return false;
+  const text = openingOf(line);
+  // A command that the program answers by itself never asks the model anything.
+  return (
+    !NOTICE.test(text) && !(text.startsWith("<command-") && openingOf(next).startsWith("<local-command-std"))
+  );
+}
+
 /** A user turn that answers an earlier line takes back everything after that line. */
 function withoutRewound(lines: JsonObject[]): JsonObject[] {
   const kept: JsonObject[] = [];
@@ -45,9 +60,9 @@ function joinBlocks(lines: JsonObject[]): ChatMessage[] {
 function readSession(id: string | undefined, lines: JsonObject[]): Draft[] {
   // A subagent's lines are a chat of their own only in a file of their own.
   const isMain = lines.some((line) => isMessage(line) && !line.isSidechain);
-  const said = withoutRewound(lines.filter((line) => !(isMain && line.isSidechain))).filter(
-    (line) => isMessage(line) && !line.isMeta && !line.isApiErrorMessage,
-  );
+  const said = withoutRewound(lines.filter((line) => !(isMain && line.isSidechain)))
+    .filter(isMessage)
+    .filter((line, index, all) => wasSaid(line, all[index + 1]));
   const [first] = said;
   if (!first) return [];
   const models = said.map(({ message }) => textOf(objectOf(message).model));

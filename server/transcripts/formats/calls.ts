@@ -104,7 +104,9 @@ export function chatsOf(id: string | undefined, calls: Call[]): Draft[] {
     .sort((a, b) => a.start.localeCompare(b.start))
     .map(({ call }) => call);
   if (recorded.length === 0)
-    throw new Failure("The tracer recorded no messages. Turn on its capture of content.");
+    throw new Failure(
+      "The tracer recorded no messages. Turn on its capture of content, as gen_ai.input.messages.",
+    );
   const generations = recorded.filter(({ isGeneration }) => isGeneration);
   // An agent may keep the system prompt on its own span alone.
   const instructions = calls.filter(({ isGeneration }) => !isGeneration).flatMap(instructionsOf);

@@ -3,8 +3,13 @@ import type { ChatMessage } from "../chat";
 import { branchTo, idOf, lastLeaf, objectOf, objectsOf, type RecordFormat, textOf, timeOf } from "./format";
 import { fromParts, joined, roleOf, toolCall } from "./messages";
 
-/** The page draws these runs of private-use characters as links to sources. */
-const citation = /\ue200(?:file)?cite[^\ue200\ue201]*\ue201/g;
+/** The page draws these runs of private-use characters as a name, a link, a source or a widget. */
+const marked = /\ue200(\w+)\ue202?([^\ue200\ue201]*)\ue201/g;
+
+function shown(_: string, kind: string, details: string): string {
+  if (kind === "entity") return /^\["[^"]*",\s*"((?:[^"\\]|\\.)*)"/.exec(details)?.[1] ?? details;
+  return kind === "url" || kind === "link_title" ? (details.split("\ue202")[0] ?? "") : "";
+}
 
 const textIn = ({ parts, text, result }: JsonObject): string =>
   joined(fromParts("user", parts ?? text ?? result).map(({ content }) => content));
@@ -30,7 +35,7 @@ function fromNode(message: JsonObject): ChatMessage[] {
   const recipient = textOf(message.recipient) ?? "all";
   if (recipient !== "all") return [{ role, content: "", tool_calls: [toolCall(recipient, text)] }];
   if (message.channel === "analysis") return [{ role, content: "", reasoning: text }];
-  return [{ role, content: text.replace(citation, "") }];
+  return [{ role, content: text.replace(marked, shown) }];
 }
 
 export const chatgpt: RecordFormat = {

@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../grading/last-object";
 import type { ChatMessage } from "../chat";
 import { idOf, listOf, objectsOf, type RecordFormat, textOf, timeOf } from "./format";
-import { fromParts, joined, roleOf } from "./messages";
+import { fromParts, joined, roleOf, uploadMark } from "./messages";
 
-function fromTurn({ sender, text, content, attachments }: JsonObject): ChatMessage[] {
+function fromTurn({ sender, text, content, attachments, files }: JsonObject): ChatMessage[] {
   const role = roleOf(sender);
   const messages = fromParts(role, content);
   const first = messages[0] as ChatMessage;
@@ -12,6 +12,7 @@ function fromTurn({ sender, text, content, attachments }: JsonObject): ChatMessa
   if (isBlank && !first.reasoning) first.content = textOf(text) ?? "";
   const attached = objectsOf(attachments).map((file) => textOf(file.extracted_content));
   first.content = joined([...attached, first.content]);
+  if (role === "user") first.content ||= uploadMark(files);
   return messages;
 }
 

@@ -1,26 +1,44 @@
 import { Failure } from "../../failure";
 import type { JsonObject } from "../../grading/last-object";
-import type { ChatMessage } from "../chat";
+import type { ChatMessage, ToolCall } from "../chat";
 import { idOf, listOf, objectOf, objectsOf, type RecordFormat, textOf, timeOf } from "./format";
 import { joined, toolCall } from "./messages";
+
+/** A file or a symbol that a sentence names is a part of its own. */
+function nameOf({ name, inlineReference }: JsonObject): string | undefined {
+  const target = objectOf(inlineReference);
+  const { path } = objectOf(target.uri ?? target);
+  return textOf(name) ?? textOf(target.name) ?? textOf(path)?.split("/").at(-1);
+}
+
+/** The export keeps the text of an edit, and only the name of any other tool. */
+function callOf({ kind, toolId, toolCallId, uri, edits }: JsonObject): ToolCall | undefined {
+  if (kind === "toolInvocationSerialized") return toolCall(toolId, {}, toolCallId);
+  if (kind !== "textEditGroup") return undefined;
+  const texts = objectsOf([edits].flat(2)).map(({ text }) => text);
+  return toolCall("edit", { file: objectOf(uri).path, texts });
+}
+
+function replyOf(parts: JsonObject[]): ChatMessage {
+  const reply: ChatMessage = { role: "assistant", content: "" };
+  let gap = "";
+  for (const part of parts) {
+    const name = part.kind === "inlineReference" && nameOf(part);
+    const text = part.kind === undefined ? textOf(part.value) : name && `\`${name}\``;
+    const call = callOf(part);
+    if (text) [reply.content, gap] = [joined([reply.content, text], gap), ""];
+    if (part.kind === "thinking") reply.reasoning = joined([reply.reasoning, textOf(part.value)]);
+    if (!call) continue;
+    (reply.tool_calls ??= []).push(call);
+    gap = reply.content.endsWith("\n") ? "" : "\n\n";
+  }
+  return reply;
+}
 
 function fromRequest({ message, response }: JsonObject): ChatMessage[] {
   const asked = typeof message === "string" ? message : objectOf(message).text;
   if (typeof asked !== "string") throw new Failure("A request has no text.");
-  const parts = objectsOf(response);
-  const ofKind = (kind: string | undefined) => parts.filter((part) => part.kind === kind);
-  const valuesOf = (kind: string | undefined) => ofKind(kind).map(({ value }) => textOf(value));
-  // The export keeps a tool's name, and neither its arguments nor its result.
-  const calls = ofKind("toolInvocationSerialized").map((part) => toolCall(part.toolId, {}, part.toolCallId));
-  return [
-    { role: "user", content: asked },
-    {
-      role: "assistant",
-      content: joined(valuesOf(undefined), ""),
-      reasoning: joined(valuesOf("thinking")),
-      tool_calls: calls.length > 0 ? calls : undefined,
-    },
-  ];
+  return [{ role: "user", content: asked }, replyOf(objectsOf(response))];
 }
 
 export const copilot: RecordFormat = {

@@ -36,6 +36,9 @@ export const toolCall = (name: unknown, input: unknown, id?: unknown): ToolCall 
 export const joined = (texts: (string | undefined)[], separator = "\n\n"): string =>
   texts.filter(Boolean).join(separator);
 
+/** A turn that is only an upload would otherwise say nothing, and be dropped. */
+export const uploadMark = (files: unknown): string => (objectsOf(files).length > 0 ? "[file]" : "");
+
 function textOfPart(part: JsonObject): string | undefined {
   const type = textOf(part.type ?? part.content_type) ?? "text";
   if (/text|refusal|transcription/.test(type) || textOf(part.text))

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from "../../grading/last-object";
 import type { ChatMessage } from "../chat";
 import { branchTo, idOf, lastLeaf, listOf, objectOf, type RecordFormat, textOf, timeOf } from "./format";
-import { fromMessage, fromParts, toolCall } from "./messages";
+import { fromMessage, fromParts, toolCall, uploadMark } from "./messages";
 
 /** The older form has no `chat` around it. */
 const chatOf = (record: JsonObject): JsonObject => objectOf(record.chat ?? record);
@@ -57,7 +57,9 @@ export const openWebui: RecordFormat = {
       model: branch.map(({ model }) => textOf(model)).findLast(Boolean),
       messages: [
         ...fromParts("system", textOf(objectOf(chat.params).system ?? chat.system)),
-        ...branch.flatMap(fromMessage).flatMap(unfold),
+        ...branch
+          .flatMap((node) => fromMessage({ ...node, content: node.content || uploadMark(node.files) }))
+          .flatMap(unfold),
       ],
     };
   },

@@ -14,9 +14,17 @@ import {
 } from "./format";
 import { fromMessage, fromParts, toolsOf } from "./messages";
 
-/** A batch file wraps each request. */
+/** A batch file or a log wraps each request. */
 const requestOf = (record: JsonObject): JsonObject =>
-  "messages" in record ? record : objectOf(record.body ?? record.params);
+  "messages" in record ? record : objectOf(record.body ?? record.params ?? record.request);
+
+/** A log has the reply beside the request that got it. */
+function loggedReply(record: JsonObject): JsonObject[] {
+  if (typeof record.response === "string") return [{ role: "assistant", content: record.response }];
+  const response = objectOf(record.response ?? record);
+  const reply = objectOf(objectsOf(response.choices)[0]?.message ?? response.message ?? response);
+  return reply.role === "assistant" ? [reply] : [];
+}
 
 const hasAnthropicBlocks = (messages: JsonObject[]): boolean =>
   messages.some(({ content }) =>
@@ -36,7 +44,9 @@ export const openai: RecordFormat = {
   recognises: (record) => "messages" in requestOf(record),
   read(record) {
     const request = requestOf(record);
-    const messages = listOf(request, "messages");
+    const sent = listOf(request, "messages");
+    const messages = sent.at(-1)?.role === "assistant" ? sent : [...sent, ...loggedReply(record)];
+    const { score } = record;
     const isAnthropic = "system" in request || hasAnthropicBlocks(messages);
     return {
       id: idOf(record.id ?? record.custom_id),
@@ -44,7 +54,7 @@ export const openai: RecordFormat = {
       time: timeOf(record.time),
       source: textOf(record.source) ?? (isAnthropic ? "Anthropic" : undefined),
       model: textOf(request.model),
-      score: typeof record.score === "number" ? record.score : undefined,
+      score: typeof score === "number" && score >= 0 && score <= 1 ? score : undefined,
       expect: record.expect ? checkOf(record.expect) : undefined,
       tools: toolsOf(request.tools ?? request.functions),
       messages: [...fromParts("system", request.system), ...messages.flatMap(fromMessage)],
