@@ -29,9 +29,15 @@ export async function askTaskFile(): Promise<vscode.Uri | undefined> {
   return files?.[0];
 }
 
+/** Answers whether the file's edits are on disk. */
+export async function saved(file: vscode.Uri): Promise<boolean> {
+  const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === file.toString());
+  // The editor saves before a test too, and a save that another overtakes answers false.
+  return !document?.isDirty || (await document.save()) || document.save();
+}
+
 /** Saves the file, since the worker reads it from disk, and answers the trusted folder where its results go. */
 export async function savedWorkspaceOf(file: vscode.Uri): Promise<vscode.Uri | undefined> {
   const workspace = ensureTrusted() ? ensureFolder(file) : undefined;
-  const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === file.toString());
-  return workspace && document?.isDirty && !(await document.save()) ? undefined : workspace;
+  return workspace && (await saved(file)) ? workspace : undefined;
 }

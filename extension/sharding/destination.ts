@@ -21,9 +21,3 @@ export async function askDestination(folder: vscode.Uri): Promise<vscode.Uri | u
   });
   return name?.trim() ? vscode.Uri.joinPath(folder, name.trim().replace(SUFFIX, "") + SUFFIX) : undefined;
 }
-
-/** The worker adds to the file on disk, so edits must be there first. Answers whether they are. */
-export async function saved(file: vscode.Uri): Promise<boolean> {
-  const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === file.toString());
-  return !document?.isDirty || document.save();
-}

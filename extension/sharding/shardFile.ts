@@ -5,9 +5,10 @@ import type { QuestionSurvey } from "../../server/protocol";
 import { plural } from "../../server/units";
 import type { Services } from "../feature";
 import type { Choice } from "../prompts";
+import { saved } from "../target";
 import { withoutLinks } from "../wording";
 import { ensureFolder } from "../workspace";
-import { askDestination, saved } from "./destination";
+import { askDestination } from "./destination";
 import type { Sharder } from "./sharder";
 
 async function askQuestionFile(): Promise<vscode.Uri | undefined> {

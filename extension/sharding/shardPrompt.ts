@@ -4,9 +4,10 @@ import type { Making, ShardedPrompt } from "../../server/protocol";
 import { asFailure } from "../failures";
 import type { Services } from "../feature";
 import type { Choice } from "../prompts";
+import { saved } from "../target";
 import { shortModel, withoutLinks } from "../wording";
 import { ensureFolder } from "../workspace";
-import { askDestination, saved } from "./destination";
+import { askDestination } from "./destination";
 import { isTaskFile } from "./documents";
 import type { Sharder } from "./sharder";
 

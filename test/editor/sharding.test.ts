@@ -97,10 +97,11 @@ test("a spreadsheet is split by sentence where no model is wanted", async () => 
   });
 });
 
-test("a gutter button runs its task alone, and the scores show above it", async () => {
+test("a gutter button saves and runs its task alone, and the scores show above it", async () => {
   await editor.closeTabs();
   await testing.openFile("small.tasks.jsonl");
   await countOf(testing.gutterButtons).toBe(3);
+  await testing.replaceWord("briefly", "now");
   await testing.gutterButtons.first().click();
   await textOf(editor.lens("contaminated"), 60_000).toBe("contaminated 100 · cleaned 100");
   const results = linesOf(inWorkspace(".unlost", "runs", (await runs())[0], "results.jsonl"));
@@ -112,10 +113,7 @@ test("a file runs as one batch, and a failure shows both replies", async () => {
   await editor.command("Test: Run Tests in Current File");
   await testing.inState("small.tasks.jsonl", "failed").waitFor({ timeout: 60_000 });
   expect(await runs()).toHaveLength(2);
-  await testing
-    .item("small.tasks.jsonl")
-    .locator(".monaco-tl-twistie")
-    .click();
+  await testing.item("small.tasks.jsonl").locator(".monaco-tl-twistie").click();
   await testing.result("lossy").click();
   await textOf(testing.diff).toMatch(/Cleaned:.*Contaminated:/s);
   for (const [task, state] of Object.entries({ talks: "passed", lossy: "failed", unchecked: "skipped" }))
@@ -132,8 +130,7 @@ test("shards that lose a fact get a diagnostic, which outlasts a reload but not 
   await editor.command("Problems: Focus on Problems View");
   await textOf(testing.problem("below 0.8")).toContain("full 100, concat 0, shuffled 0");
   //SHOT verified
-  await editor.page.locator(".view-line").getByText("Asia").dblclick();
-  await editor.page.keyboard.type("Far");
+  await testing.replaceWord("Asia", "Europe");
   await countOf(testing.problem("below 0.8")).toBe(0);
   await countOf(editor.lens("contaminated")).toBe(1);
 });

@@ -35,6 +35,12 @@ export class Testing {
     await this.editor.page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor();
   }
 
+  /** Or a word beside it, in the same JSON string. */
+  async replaceWord(word: string, replacement: string) {
+    await this.editor.page.locator(".view-line").getByText(word).dblclick();
+    await this.editor.page.keyboard.type(replacement);
+  }
+
   async selectLine(text: string) {
     await this.editor.page.locator(".view-line", { hasText: text }).click({ clickCount: 3 });
     await this.editor.statusBar.getByText("selected").waitFor();
