@@ -66,7 +66,7 @@ export class RunTree implements vscode.TreeDataProvider<RunListing>, vscode.Disp
   }
 
   private readableItem(run: Readable): vscode.TreeItem {
-    const { source, settings, created, taskCount, promptName } = run.manifest;
+    const { source, settings, created, taskCount, promptName, regraded } = run.manifest;
     const attempt = this.runner.working(run.folder);
     const state = attempt ? "running" : stateOf(run);
     const item = new vscode.TreeItem(shortSource(source));
@@ -74,6 +74,7 @@ export class RunTree implements vscode.TreeDataProvider<RunListing>, vscode.Disp
     item.iconPath = icons[state];
     item.description = [
       ...(attempt ? [attempt.brief] : headline(run)),
+      ...(regraded ? ["graded again"] : []),
       plural(taskCount, "task"),
       shortModel(settings.model),
       ...(promptName ? [promptName] : []),

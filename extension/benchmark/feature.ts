@@ -106,6 +106,7 @@ export function benchmark({ worker, servers, reports }: Services): Feature {
     );
     if (!done) return;
     reports.show(done.folder);
+    await vscode.commands.executeCommand("unlost.refresh");
     vscode.window.setStatusBarMessage(
       `The score of ${plural(done.changed, "conversation")} changed.`,
       15_000,

@@ -44,7 +44,7 @@ class Groups {
     examples.splice(EXAMPLES);
   }
 
-  /** Nothing, unless there are two groups to compare. */
+  /** Nothing, unless there are two groups to compare, and some value above 0. */
   symptom(
     about: Omit<Symptom, "groups" | "finding">,
     finding: (first: SymptomGroup, last: SymptomGroup, between: SymptomGroup[]) => string,
@@ -52,6 +52,7 @@ class Groups {
     const groups = this.groups.filter(({ count }) => count > 0);
     const [first, last] = [groups[0], groups.at(-1)];
     if (!first || !last || first === last || this.seen.size < FEWEST) return [];
+    if (groups.every(({ value }) => value === 0)) return [];
     return [{ ...about, groups, finding: finding(first, last, groups.slice(1, -1)) }];
   }
 }
@@ -87,7 +88,7 @@ function earlyAnswers(chats: Chat[]): Symptom[] {
 }
 
 function answerBloat(chats: Chat[], oneMessage: Outcome[]): Symptom[] {
-  const groups = new Groups(["One message", "Attempt 1", "2", "3", "4", "5 or later"], 1);
+  const groups = new Groups(["One message", "Attempt 1", "Attempt 2", "Attempt 3", "Attempt 4", "Later"], 1);
   const known = withKnownAttempts(chats).filter(({ shape }) => shape.attempts.length > 0);
   const ids = new Set(known.map(({ task }) => task.id));
   for (const outcome of oneMessage)

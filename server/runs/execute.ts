@@ -71,7 +71,10 @@ export async function execute(
       (call: Call): Call =>
       async (request, onPiece) => {
         const reply = await call(request, onPiece);
-        meter.count(callsLeft-- > 0 ? 1 : 0, reply.replyTokens);
+        // The number is a guess under the lic protocol, so the last call counts only at the end.
+        const calls = Number(callsLeft > 1);
+        callsLeft -= calls;
+        meter.count(calls, reply.replyTokens);
         return reply;
       };
     const calls = { model: counted(model), helper: counted(helper) };
@@ -79,7 +82,7 @@ export async function execute(
     const earlier = script.done ? await folder.result({ ...script, task: script.task.id }) : undefined;
     for await (const results of play(script, { settings, ...calls, judge, aside, signal, onText }, earlier))
       appendLines(folder.resultsPath, results);
-    meter.count(Math.max(0, callsLeft), 0);
+    meter.count(callsLeft, 0);
   };
 
   const isFull = () =>

@@ -58,8 +58,8 @@ test("the benchmark is downloaded, run under its own protocol and graded again, 
   await textOf(section("Remedies")).toMatch(/Consolidated\s+100.*Recap\s+0/s);
   await countOf(report.frame.getByRole("img", { name: /Cleaned: score 100, aptitude 100/ })).toBe(1);
 
-  await section("Verbosity").getByRole("button", { name: "Wordiest" }).click();
-  const example = section("Verbosity").getByRole("listitem").first().getByRole("button");
+  await section("Answer bloat").getByRole("button", { name: "Attempt 2" }).click();
+  const example = section("Answer bloat").getByRole("listitem").first().getByRole("button");
   const sample = /sample (\d)/.exec(await example.innerText())?.[1];
   await example.click();
   expect(await report.button(`Sample ${sample}:`).getAttribute("aria-pressed")).toBe("true");

@@ -148,8 +148,8 @@ describe("the symptoms", () => {
     expect(groupsOf(found, "answerBloat")).toEqual([
       ["One message", 2, 5],
       ["Attempt 1", 3, 10],
-      ["2", 2, 5],
-      ["3", 3, 5],
+      ["Attempt 2", 2, 5],
+      ["Attempt 3", 3, 5],
     ]);
     expect(groupsOf(found, "verbosity")).toEqual([
       ["Tersest", 0, 5],

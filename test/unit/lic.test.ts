@@ -72,7 +72,12 @@ describe("a chat with a simulated user", () => {
   test("ends with every shard told, even if the user idles whenever it may", async () => {
     const user = (request) =>
       offered(request).includes(-1) ? { shard_id: -1, response: "No idea." } : lastFact(request);
-    const { result } = await play(saying(["0"]), helperThat({ user }), {}, { ...task, closing: "Go." });
+    const { result } = await play(
+      saying(["Is it so?"]),
+      helperThat({ user }),
+      {},
+      { ...task, closing: "Go." },
+    );
     expect(result("sharded").turns.map(({ shard }) => shard)).toEqual([
       0,
       undefined,
@@ -100,7 +105,7 @@ describe("a chat with a simulated user", () => {
       offered(request).includes(-1)
         ? { shard_id: -1, response: "Maybe 2?" }
         : { ...lastFact(request), response: `${lastFact(request).response} So it is 40.` };
-    const { result } = await play(saying(["40"]), helperThat({ user }));
+    const { result } = await play(saying(["Is it 40?"]), helperThat({ user }));
     expect(
       result("sharded")
         .turns.map(({ user }) => user)
@@ -108,9 +113,12 @@ describe("a chat with a simulated user", () => {
     ).toEqual(["I don't know.", "That is all.", "I don't know.", "Another is 5."]);
   });
 
-  test("never grades a span that the reply lacks", async () => {
-    const reader = () => ({ kind: "answer_attempt", answer: "7" });
-    const { result } = await play(saying(["The answer is 77."]), helperThat({ reader }));
+  test.each([
+    ["the reply lacks", "The answer is 77.", "7"],
+    ["is no number", "Take 7 days. The answer is 8.", "Take 7 days."],
+  ])("never grades a span that %s", async (_, reply, answer) => {
+    const reader = () => ({ kind: "answer_attempt", answer });
+    const { result } = await play(saying([reply]), helperThat({ reader }));
     expect(scores(result("sharded"))).toEqual([0, 0, 0, 0]);
   });
 

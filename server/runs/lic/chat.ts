@@ -3,9 +3,9 @@ import { snowballTurn } from "../../conversation/remedies";
 import { withClosing } from "../../conversation/views";
 import { deriveSeed } from "../../random";
 import type { Turn } from "../format";
-import { isSolved, markAttempt, markSilence } from "../marking";
+import { extracted, isSolved, markAttempt, markSilence } from "../marking";
 import type { Take } from "../take";
-import { classify, extract } from "./reader";
+import { readReply } from "./reader";
 import { hiddenShards, nextUserTurn, type Said } from "./user";
 
 export async function playWithUser(take: Take): Promise<void> {
@@ -35,14 +35,14 @@ export async function playWithUser(take: Take): Promise<void> {
 
   for await (const turn of take.chat(userTurns())) {
     turn.shard = told.at(-1)?.shard;
-    Object.assign(turn, await classify(stage.helper, task, turn.reply));
+    Object.assign(turn, await readReply(stage.helper, task, turn.reply));
     await stage.aside(() => markAttempt(task, turn, stage));
   }
   markSilence(task, turns);
 }
 
-/** Grades a reply to a whole request. */
+/** A reply to a whole request is an attempt whatever its kind. It is read like any other, so that no view is favoured. */
 export async function tryAnswer({ stage, task }: Take, turn: Turn): Promise<void> {
-  turn.span = await extract(stage.helper, task, turn.reply);
+  if (extracted(task)) turn.span = (await readReply(stage.helper, task, turn.reply)).span;
   await stage.aside(() => markAttempt(task, turn, stage));
 }

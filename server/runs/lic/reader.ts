@@ -24,10 +24,12 @@ const answers = {
     rule: 'Its key "answer" is the final number that the reply gives as its answer: that number alone, copied exactly with its commas, or "" if there is none. For the reply "4 crates of 550 make 2,200 eggs in 3 days." it is "2,200".',
     // Stated and not checked: it stops a small model that would copy on.
     schema: z.string().meta({ maxLength: 40 }),
+    shape: /^\P{L}*\d\P{L}*$/u,
   },
   sql: {
     rule: 'Its key "answer" is the final SQL query that the reply gives as its answer, copied exactly and whole, or "" if there is none.',
     schema: z.string(),
+    shape: /^\W*(select|with)\b/i,
   },
 };
 
@@ -42,44 +44,25 @@ export function spanIn(reply: string, copied: string): string | undefined {
   return new RegExp(`(?<![\\w−-]|\\d[.,/])${pattern}(?!\\w|[.,/]\\d)`).exec(reply)?.[0];
 }
 
-function read<T>(
-  helper: Helper,
-  task: Task,
-  reply: string,
-  rules: string[],
-  schema: z.ZodType<T>,
-): Promise<T> {
-  return ask(helper, {
-    job: "read a reply",
-    rules: [ROLE, ...rules].join("\n\n"),
-    material: `${labelled("Request", task.shards[0] ?? "")}\n\n${labelled("Reply", reply)}`,
-    schema,
-    sampling: JUDGING,
-    seeds: [0],
-  });
-}
-
 /** Without a span, the check finds the answer by its own rules. */
-export async function classify(
+export async function readReply(
   helper: Helper,
   task: Task,
   reply: string,
 ): Promise<Pick<Turn, "kind" | "span">> {
   if (reply.trim() === "") return { kind: "missing" };
+  const read = <T>(rules: string[], schema: z.ZodType<T>) =>
+    ask(helper, {
+      job: "read a reply",
+      rules: [ROLE, KINDS, ...rules].join("\n\n"),
+      material: `${labelled("Request", task.shards[0] ?? "")}\n\n${labelled("Reply", reply)}`,
+      schema,
+      sampling: JUDGING,
+      seeds: [0],
+    });
   const wanted = extracted(task);
-  if (!wanted) return read(helper, task, reply, [KINDS], z.object({ kind }));
-  const { rule, schema } = answers[wanted];
-  const found = await read(helper, task, reply, [KINDS, rule], z.object({ kind, answer: schema }));
-  return {
-    kind: found.kind,
-    span: found.kind === "answer_attempt" ? spanIn(reply, found.answer) : undefined,
-  };
-}
-
-/** For a reply to a whole request, which counts as an attempt whatever it does. */
-export async function extract(helper: Helper, task: Task, reply: string): Promise<string | undefined> {
-  const wanted = extracted(task);
-  if (!wanted || reply.trim() === "") return undefined;
-  const { rule, schema } = answers[wanted];
-  return spanIn(reply, (await read(helper, task, reply, [rule], z.object({ answer: schema }))).answer);
+  if (!wanted) return read([], z.object({ kind }));
+  const { rule, schema, shape } = answers[wanted];
+  const found = await read([rule], z.object({ kind, answer: schema }));
+  return { kind: found.kind, span: shape.test(found.answer) ? spanIn(reply, found.answer) : undefined };
 }

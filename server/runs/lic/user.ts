@@ -31,7 +31,9 @@ export const hiddenShards = ({ shards }: Task, turns: Turn[]): number[] =>
 /** Two turns in a row cannot both reveal nothing, so a chat of T shards ends within 2T − 1 turns. */
 export async function nextUserTurn(helper: Helper, task: Task, turns: Turn[], seed: number): Promise<Said> {
   const hidden = hiddenShards(task, turns);
-  const mayIdle = turns.at(-1)?.shard !== undefined;
+  const last = turns.at(-1);
+  const mayIdle =
+    last?.shard !== undefined && (last.kind === "clarification" || last.kind === "interrogation");
   const chat = turns.flatMap(({ user, reply }) => [labelled("You", user), labelled("Assistant", reply)]);
   const facts = hidden.map((index) => labelled(`Fact ${index + 1}`, task.shards[index] ?? ""));
   const { shard_id: id, response } = await ask(helper, {
