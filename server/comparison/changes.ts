@@ -6,18 +6,20 @@ import type { Run } from "../runs/open";
 import type { Task } from "../tasks/task";
 import { shortModel } from "../units";
 
-const SHOWN = 60;
+const SHOWN = 80;
 
-const shortened = (text: string): string => (text.length > SHOWN ? `${text.slice(0, SHOWN - 1)}…` : text);
+const shortened = (text: string): string =>
+  text.length > SHOWN ? `${text.slice(0, SHOWN).replace(/\s\S{0,20}$/, "")}…` : text;
 const inWords = (key: string): string => key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
 
-/** Two long texts that begin alike are shown from just before where they part. */
+/** Two long texts that begin alike are shown from a few words before they part. */
 function change(setting: string, before = "none", after = "none"): SettingChange[] {
   if (before === after) return [];
   let alike = 0;
   while (before[alike] === after[alike]) alike++;
-  const start = Math.max(before.length, after.length) > SHOWN && alike > SHOWN / 2 ? alike - SHOWN / 3 : 0;
-  const show = (text: string) => shortened(start ? `…${text.slice(start)}` : text);
+  const from = Math.max(before.length, after.length) > SHOWN ? alike - SHOWN / 4 : 0;
+  const show = (text: string) =>
+    shortened(from > SHOWN / 4 ? `…${text.slice(from).replace(/^\S{0,15}\s/, "")}` : text);
   return [{ setting, before: show(before), after: show(after) }];
 }
 

@@ -50,9 +50,12 @@ test("several prompts are run, compared and exported, and a fix is found", async
 
   await report.button("Export…").click();
   await editor.choice("Markdown").click();
-  await editor.answer("Export Markdown", join(workspace, "gate.md"));
-  await editor.notification("Exported gate.md").waitFor();
-  expect(await readFile(join(workspace, "gate.md"), "utf8")).toContain("B is worse in sharded");
+  await expect
+    .poll(() => page.locator(".quick-input-box input").inputValue(), { timeout: 20_000 })
+    .toMatch(/comparison\.md$/);
+  await editor.button("OK").click();
+  await editor.notification("Exported comparison.md").waitFor();
+  expect(await readFile(join(workspace, "comparison.md"), "utf8")).toContain("B is worse in sharded");
 
   let release = () => {};
   held = new Promise((resolve) => (release = resolve));

@@ -59,7 +59,7 @@ function Differences({ views, tasks }: Comparison) {
             {changes.map(([view, change]) => (
               <tr key={view}>
                 <th scope="row">
-                  <ViewTitle view={view} />
+                  <ViewTitle view={view} /> {view === "sharded" && <span class="muted">(sharded)</span>}
                 </th>
                 <td class="number">{points(change.before)}</td>
                 <td class="number">{points(change.after)}</td>
