@@ -6,6 +6,7 @@ import type { OpenedChat, Skipped } from "../protocol";
 import { cannotRead, chunksOf, currentStamp, stampOf } from "./bytes";
 import type { Chat } from "./chat";
 import { type Collection, decidingReply, type Entry } from "./collection";
+import { Rows } from "./columns";
 import { finish } from "./formats";
 import { openai } from "./formats/openai";
 import { digestOf, Ids } from "./identity";
@@ -22,7 +23,7 @@ function readLine(record: JsonObject) {
 
 /** Gives an id to each chat that lacks one, or repeats one. */
 export async function* storedIn(path: string): AsyncGenerator<Stored> {
-  const taken = new Set<string>();
+  const taken = new Rows();
   const ids = new Ids(taken);
   try {
     for await (const place of splitRecords(chunksOf(path))) {

@@ -7,20 +7,23 @@ import { Failure } from "../failure";
 import { asLines, replaceFile } from "../jsonl";
 import { chunksOf, currentStamp, endsLine } from "./bytes";
 import { storedIn } from "./chat-file";
+import { type Range, Ranges } from "./columns";
 import type { Draft } from "./formats/format";
 import { Merger } from "./merge";
-import { MAX_RECORD_BYTES, parseRecord, type Place } from "./records";
+import { MAX_RECORD_BYTES, parseRecord } from "./records";
 
 const FLUSH_BYTES = 2 ** 20;
 const HEAD_BYTES = 2 ** 16;
 const OWNER_ONLY = 0o600;
 
-type Range = Pick<Place, "start" | "end">;
-
 export class Destination {
   private readonly merger = new Merger();
-  private readonly stored = new Map<string, Range>();
-  private readonly spooled = new Map<string, Range>();
+  /** By the merger's rows: first those of the file, and then those that are added. */
+  private readonly stored = new Ranges();
+  private readonly spooled = new Ranges();
+  private kept = 0;
+  private added = 0;
+  private updated = 0;
   private waiting: Buffer[] = [];
   private flushed = 0;
   private size = 0;
@@ -53,8 +56,7 @@ export class Destination {
   }
 
   get counts(): { chats: number; added: number; updated: number } {
-    const updated = [...this.spooled.keys()].filter((id) => this.stored.has(id)).length;
-    return { chats: this.chats, added: this.spooled.size - updated, updated };
+    return { chats: this.chats, added: this.added, updated: this.updated };
   }
 
   /** The file and its spool may lie in a folder that is being imported. */
@@ -70,19 +72,21 @@ export class Destination {
   async add(draft: Draft): Promise<string | undefined> {
     const rest = Buffer.from(asLines([{ ...draft, id: undefined }]).slice(1));
     if (rest.length + 6 * (draft.id?.length ?? 0) + 100 > MAX_RECORD_BYTES) return undefined;
-    const { id, state } = this.merger.judge(draft);
+    const { id, row, state } = this.merger.judge(draft);
     if (state === "known") return id;
     const opening = Buffer.from(`{"id":${JSON.stringify(id)},`);
     const start = this.size;
     this.size += opening.length + rest.length;
-    this.spooled.set(id, { start, end: this.size });
+    if (state === "new") this.added++;
+    else if (!this.spooled.get(row)) this.updated++;
+    this.spooled.set(row, { start, end: this.size });
     this.waiting.push(opening, rest);
     if (this.size - this.flushed > FLUSH_BYTES) await this.flush();
     return id;
   }
 
   async save(signal?: AbortSignal): Promise<void> {
-    if (this.spooled.size === 0) return;
+    if (this.size === 0) return;
     await this.flush();
     const mode = this.stamp ? (await stat(this.path)).mode : undefined;
     await replaceFile(this.path, this.merged(signal));
@@ -93,14 +97,13 @@ export class Destination {
     let isList = false;
     for await (const stored of storedIn(this.path)) {
       if (!("chat" in stored)) continue;
-      const { start, end, item } = stored.place;
-      isList ||= item > 0;
-      this.merger.know(stored.chat);
-      this.stored.set(stored.chat.id, { start, end });
+      isList ||= stored.place.item > 0;
+      this.kept = this.merger.know(stored.chat);
+      this.stored.set(this.kept, stored.place);
     }
     const head = await text(chunksOf(this.path, 0, HEAD_BYTES));
     // Added lines would spoil a list, or a pretty-printed record, for whatever reads it.
-    if (isList || (this.stored.size > 0 ? /^\s*\{\s*\n/ : /\S/).test(head))
+    if (isList || (this.kept > 0 ? /^\s*\{\s*\n/ : /\S/).test(head))
       throw new Failure(`${this.path} exists, and does not have one chat a line. Import into another file.`);
   }
 
@@ -124,9 +127,9 @@ export class Destination {
   private async *oldLines(): AsyncGenerator<Uint8Array> {
     if (!this.stamp) return;
     let position = 0;
-    for (const [id, old] of this.stored) {
-      const grown = this.spooled.get(id);
-      if (!grown) continue;
+    for (let row = 1; row <= this.kept; row++) {
+      const [old, grown] = [this.stored.get(row), this.spooled.get(row)];
+      if (!old || !grown) continue;
       if (old.start > position) yield* chunksOf(this.path, position, old.start);
       const [before, now] = await Promise.all([
         recordAt(this.path, old),
@@ -146,11 +149,12 @@ export class Destination {
 
   private async *newLines(): AsyncGenerator<Uint8Array> {
     const runs: Range[] = [];
-    for (const [id, range] of this.spooled) {
-      if (this.stored.has(id)) continue;
+    for (let row = this.kept + 1; row <= this.kept + this.added; row++) {
+      const range = this.spooled.get(row);
+      if (!range) continue;
       const last = runs.at(-1);
       if (last?.end === range.start) last.end = range.end;
-      else runs.push({ ...range });
+      else runs.push(range);
     }
     for (const { start, end } of runs) yield* chunksOf(spoolOf(this.path), start, end);
   }

@@ -1,13 +1,13 @@
 // Decides, for each chat that comes in, whether a file has it already. It keeps no text, and touches no file.
 import type { Chat } from "./chat";
+import { Column, Ranges, Rows } from "./columns";
 import type { Draft } from "./formats/format";
 import { chainOf, familyOf, Ids, wantedId } from "./identity";
 
 interface Known {
   id: string;
-  chain: number[];
-  /** The last input that held it, from 1. */
-  input: number;
+  /** From 1, in the order in which the chats became known. */
+  row: number;
 }
 
 /** Chats with the same messages. Those that the present input has held come first, up to `next`. */
@@ -17,8 +17,7 @@ interface Twins {
   next: number;
 }
 
-export interface Verdict {
-  id: string;
+export interface Verdict extends Known {
   /** "grown" has every message of the chat that it replaces. */
   state: "new" | "grown" | "known";
 }
@@ -27,14 +26,20 @@ export class Merger {
   /** How many different chats the inputs have held. */
   count = 0;
   private input = 0;
-  private readonly chats = new Map<string, Known>();
-  private readonly ids = new Ids(this.chats);
+  private readonly rows = new Rows();
+  private readonly ids = new Ids(this.rows);
+  /** The last input that held each chat, from 1. */
+  private readonly inputs = new Column();
+  /** Where each chat's chain lies among the links. */
+  private readonly chains = new Ranges();
+  private readonly links = new Column();
+  private linkCount = 0;
   /** The chats whose id has a suffix, by their family and the last link of their chain. */
   private readonly variants = new Map<string, Twins>();
 
-  /** A chat that the file has. */
-  know({ id, messages }: Chat): void {
-    this.remember({ id, chain: chainOf(messages), input: 0 });
+  /** A chat that the file has. Gives its row. */
+  know({ id, messages }: Chat): number {
+    return this.remember({ id, row: this.rows.add(id) }, chainOf(messages)).row;
   }
 
   /** Without ids, two records of one input are two chats, even where one begins or repeats the other. */
@@ -47,35 +52,41 @@ export class Merger {
     const family = familyOf(wanted);
     const chain = chainOf(chat.messages);
     const end = chain.at(-1);
-    const head = this.chats.get(family);
+    const row = this.rows.find(family);
     // An id says that it is the same chat again, even in one input.
     const mayRepeat = chat.id === family;
-    const isHeadFree = head !== undefined && (mayRepeat || head.input !== this.input);
+    const head = row && (mayRepeat || this.inputs.get(row) !== this.input) ? { id: family, row } : undefined;
+    const headChain = head ? this.chainAt(head.row) : [];
 
-    const isHead = isHeadFree && head.chain.at(-1) === end;
     const twins = this.twins(family, end);
-    const twin = isHead ? head : (twins?.chats[twins.next] ?? (mayRepeat ? twins?.chats[0] : undefined));
+    const twin =
+      headChain.at(-1) === end
+        ? head
+        : (twins?.chats[twins.next] ?? (mayRepeat ? twins?.chats[0] : undefined));
     if (twin) {
       if (twins?.chats[twins.next] === twin) twins.next++;
-      return { id: this.claim(twin).id, state: "known" };
+      return { ...this.claim(twin), state: "known" };
     }
     // An older export leaves the chat free for a record that has all of it.
-    if (isHeadFree && head.chain[chain.length - 1] === end)
-      return { id: this.claim(head, -1).id, state: "known" };
+    if (head && headChain[chain.length - 1] === end) return { ...this.claim(head, -1), state: "known" };
 
     for (const link of chain.slice(0, -1).reverse()) {
       const shorter = this.twins(family, link);
-      const grown =
-        isHeadFree && head.chain.at(-1) === link ? head : shorter?.chats.splice(shorter.next, 1)[0];
-      if (grown) return { id: this.remember(this.claim(Object.assign(grown, { chain }))), state: "grown" };
+      const grown = headChain.at(-1) === link ? head : shorter?.chats.splice(shorter.next, 1)[0];
+      if (grown) return { ...this.remember(this.claim(grown), chain), state: "grown" };
     }
     const id = this.ids.free({ ...chat, id: wanted });
-    return { id: this.remember(this.claim({ id, chain, input: 0 })), state: "new" };
+    return { ...this.remember(this.claim({ id, row: this.rows.add(id) }), chain), state: "new" };
+  }
+
+  private chainAt(row: number): number[] {
+    const { start = 0, end = 0 } = this.chains.get(row) ?? {};
+    return Array.from({ length: end - start }, (_, index) => this.links.get(start + index));
   }
 
   private claim(known: Known, input = this.input): Known {
-    if (known.input === 0) this.count++;
-    known.input = input;
+    if (this.inputs.get(known.row) === 0) this.count++;
+    this.inputs.set(known.row, input);
     return known;
   }
 
@@ -85,15 +96,16 @@ export class Merger {
     return twins;
   }
 
-  private remember(known: Known): string {
-    const { id, chain } = known;
-    const family = familyOf(id);
-    this.chats.set(id, known);
-    if (id === family) return id;
+  private remember(known: Known, chain: number[]): Known {
+    const start = this.linkCount;
+    for (const link of chain) this.links.set(this.linkCount++, link);
+    this.chains.set(known.row, { start, end: this.linkCount });
+    const family = familyOf(known.id);
+    if (known.id === family) return known;
     const twins = this.twins(family, chain.at(-1)) ?? { chats: [], input: this.input, next: 0 };
     twins.next = twins.chats.push(known);
     this.variants.set(keyOf(family, chain.at(-1)), twins);
-    return id;
+    return known;
   }
 }
 

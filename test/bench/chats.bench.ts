@@ -6,6 +6,7 @@ import { Readable, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { ZipWriter } from "@zip.js/zip.js";
 import { editAnnotations, readAnnotated } from "../../server/annotations/edit";
+import { assistant, user } from "../../server/conversation/messages";
 import { asLines } from "../../server/jsonl";
 import { Random } from "../../server/random";
 import { listChats } from "../../server/transcripts/list";
@@ -57,6 +58,18 @@ function* chatGptExport() {
   yield "]";
 }
 
+/** Memory follows the number of chats, so the shortest are the hardest. */
+function* shortChats() {
+  for (let id = 0, bytes = 0; bytes < EXPORT_BYTES; id += 1000) {
+    const chats = Array.from({ length: 1000 }, (_, index) => ({
+      messages: [user(`Question ${id + index}. ${"word ".repeat(12)}`), assistant("word ".repeat(16))],
+    }));
+    const lines = asLines(chats);
+    bytes += lines.length;
+    yield lines;
+  }
+}
+
 const reportUsage = "process.on('exit',()=>console.error('usage',JSON.stringify(process.resourceUsage())))";
 
 async function importing(what: string, input: string, out: string) {
@@ -87,7 +100,10 @@ async function imports(folder: string) {
     await importing("import it again", json, out),
   ];
   await rm(out);
-  return [...rows, await importing("import it from a zip", zip, out)];
+  rows.push(await importing("import it from a zip", zip, out));
+  await rm(out);
+  await pipeline(shortChats, createWriteStream(json));
+  return [...rows, await importing("import chats of one short exchange", json, out)];
 }
 
 async function opening(folder: string) {
@@ -107,9 +123,15 @@ async function opening(folder: string) {
   })) {
     const before = process.cpuUsage();
     const [seconds] = await timed(async () => JSON.stringify(await work()));
-    const { user, system } = process.cpuUsage(before);
+    const cpu = process.cpuUsage(before);
     const MB = Math.round(statSync(file).size / 1e6);
-    rows.push({ what, MB, chats: 10_000, seconds, "CPU seconds": Math.round((user + system) / 1e4) / 100 });
+    rows.push({
+      what,
+      MB,
+      chats: 10_000,
+      seconds,
+      "CPU seconds": Math.round((cpu.user + cpu.system) / 1e4) / 100,
+    });
   }
   return rows;
 }

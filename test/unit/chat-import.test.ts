@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { asLines } from "../../server/jsonl";
 import { chatHandlers } from "../../server/lsp/handlers/chats";
+import { Rows } from "../../server/transcripts/columns";
 import { importChats } from "../../server/transcripts/import";
 import { readChat } from "../../server/transcripts/library";
 import { listChats } from "../../server/transcripts/list";
@@ -69,6 +70,13 @@ test("no order of imports loses a chat, and importing the last again changes not
     }),
     { seed: 5, numRuns: 2000 },
   );
+});
+
+test("ids that share a bucket or lie on different pages keep their rows", () => {
+  const [rows, ids] = [new Rows(), Array.from({ length: 10_000 }, (_, index) => `chat ${index}`)];
+  const added = ids.map((id) => rows.add(id));
+  expect(ids.map((id) => rows.find(id))).toEqual(added);
+  expect([new Set(added).size, rows.has("another")]).toEqual([ids.length, false]);
 });
 
 test("records of one file that repeat or begin each other stay apart", async () => {
