@@ -14,14 +14,13 @@ import { launchEditor } from "./launch";
 
 const MINUTES = 60_000;
 const MARKUP = "<b>bold</b> <img src=x> ![chart](chart.png) [log](command:unlost.showLog)";
-const QUESTION = "What is the capital of France?";
 
-const capital = {
-  id: "capital",
+const trip = {
+  id: "trip",
   messages: [
-    ...[user("Hello."), assistant("Hello! How **can I help** you?")],
-    ...[user(QUESTION), assistant("The capital of France is Zagreb 🏰.")],
-    ...[user(QUESTION), assistant("The capital of France is Zagreb 🏰.")],
+    ...[user("I am planning a trip."), assistant("Happy **to help**.")],
+    ...[user("I am going to Paris."), assistant("Your city is Zagreb 🏰.")],
+    ...[user("What is my city?"), assistant("Your city is Zagreb 🏰.")],
   ],
 };
 const marked = { id: "markup", title: MARKUP, messages: [user(MARKUP), assistant(MARKUP)] };
@@ -31,16 +30,16 @@ let session: Awaited<ReturnType<typeof launchEditor>>;
 let editor: Editor;
 let inspector: InspectorPage;
 
-const capitalRef = () => ({
+const tripRef = () => ({
   file: join(session.workspace, ".unlost/chats/imported.chats.jsonl"),
-  id: "capital",
+  id: "trip",
 });
-const saved = () => expect.poll(async () => (await readAnnotated(capitalRef())).annotations);
+const saved = () => expect.poll(async () => (await readAnnotated(tripRef())).annotations);
 
 beforeAll(async () => {
   ollama = await onOneThread(await startOllama());
   session = await launchEditor({
-    files: { "log.jsonl": `${asLines([capital, marked])}{"messages": [{"role": "user"\n` },
+    files: { "log.jsonl": `${asLines([trip, marked])}{"messages": [{"role": "user"\n` },
     settings: {
       "unlost.model": ollama.model,
       "unlost.maxTokens": 10,
@@ -83,9 +82,9 @@ test("in Restricted Mode, keys label a chat, a turn and a span, and undo takes t
   await inspector.press("5", "u", "j", "j", "j", "j", "2", "n", ..."Not Paris", "Enter");
   await saved().toMatchObject([{ message: 3, label: "wrong assumption", note: "Not Paris" }]);
   await textOf(inspector.rows.last()).toContain("bloat");
-  await inspector.select(1, "can I");
+  await inspector.select(1, "to help");
   await inspector.press("l", ..."chatty", "Enter");
-  await saved().toContainEqual(expect.objectContaining({ label: "chatty", span: { start: 13, end: 18 } }));
+  await saved().toContainEqual(expect.objectContaining({ label: "chatty", span: { start: 8, end: 15 } }));
   await inspector.press("z");
   await countOf(inspector.annotations).toBe(1);
 
@@ -94,7 +93,7 @@ test("in Restricted Mode, keys label a chat, a turn and a span, and undo takes t
 });
 
 test("a label from another window appears", async () => {
-  await editAnnotations(capitalRef(), { type: "add", label: "from elsewhere" });
+  await editAnnotations(tripRef(), { type: "add", label: "from elsewhere" });
   await textOf(inspector.annotations).toContain("from elsewhere");
 });
 
@@ -107,11 +106,9 @@ test("a reply is regenerated without history, and another is edited and replayed
   );
 
   await inspector.reply(2).getByRole("button", { name: "Edit" }).click();
-  await inspector.field("Reply 2, edited").fill("The capital of France is Lyon.");
+  await inspector.field("Reply 2, edited").fill("Your city is Lyon.");
   await inspector.button("Replay from here").click();
-  await textOf(inspector.reply(3).getByRole("article", { name: "Replayed" })).toMatch(
-    /France is (Lyon|Paris)/,
-  );
+  await textOf(inspector.reply(3).getByRole("article", { name: "Replayed" })).toMatch(/Lyon|Paris/);
   await textOf(inspector.reply(2).locator(".original .text")).toContain("Zagreb");
 });
 
@@ -151,5 +148,9 @@ test("the chat becomes a task, with the check that blamed it", async () => {
   await editor.choice("imported.tasks.jsonl").click();
   await editor.tab("imported.tasks.jsonl").waitFor();
   const task = JSON.parse(await readFile(join(session.workspace, "imported.tasks.jsonl"), "utf8"));
-  expect(task).toEqual({ id: "capital", shards: [QUESTION, QUESTION], expect: { excludes: "Zagreb" } });
+  expect(task).toEqual({
+    id: "trip",
+    shards: ["I am going to Paris.", "What is my city?"],
+    expect: { excludes: "Zagreb" },
+  });
 });
