@@ -74,7 +74,11 @@ export function benchmark({ worker, servers, reports }: Services): Feature {
   }
 
   async function openLog(clicked?: vscode.Uri): Promise<void> {
-    const options = { title: "Open a log of the benchmark", filters: { Logs: ["jsonl"] } };
+    const options = {
+      title: "Open a log of the benchmark",
+      filters: { Logs: ["jsonl"] },
+      defaultUri: vscode.workspace.workspaceFolders?.[0]?.uri,
+    };
     const file = clicked ?? (await vscode.window.showOpenDialog(options))?.[0];
     if (!file) return;
     // A file that is no log is refused here, and gets no tab.

@@ -1,5 +1,4 @@
 // The benchmark in the packaged extension, with a stand-in for the hub and for the model's server.
-import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { asLines } from "../../server/jsonl";
 import { benchmarkRecords, benchmarkRoutes } from "../support/hub";
@@ -25,7 +24,7 @@ const chat: Handler = (response, request) => {
 
 test("the benchmark is downloaded, run under its own protocol and graded again, and its logs open", async () => {
   const server = await mockOllama.start(chat, benchmarkRoutes(JSON.stringify(records)));
-  const { editor, workspace, close } = await launchEditor({
+  const { editor, close } = await launchEditor({
     files: {
       "log.jsonl": asLines([logLine({ score: 1 }), logLine({ score: 0 })]),
       "edited.tasks.jsonl": asLines([{ id: "a", shards: ["Any."], expect: { number: 2 } }]),
@@ -68,13 +67,13 @@ test("the benchmark is downloaded, run under its own protocol and graded again, 
 
   await report.button("Grade Again…").click();
   await editor.choice("task file").click();
-  await editor.answer("Choose a task file", join(workspace, "edited.tasks.jsonl"));
+  await editor.choice("edited.tasks.jsonl").click();
   await textOf(editor.statusBar).toMatch(/The score of \d+ conversations changed/);
   await countOf(editor.treeItem("Runs", "lost_in_conversation")).toBe(2);
 
   await editor.closeTabs();
   await editor.command("Unlost: Open a Benchmark Log");
-  await editor.answer("Open a log", join(workspace, "log.jsonl"));
+  await editor.choice("log.jsonl").click();
   await textOf(report.verdict).toBe("The logged conversations score 50.0 in sharded.");
   await report.taskRows.first().click();
   await report.button("Inspect").click();
