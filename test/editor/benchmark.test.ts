@@ -26,7 +26,7 @@ test("the benchmark is downloaded, run under its own protocol and graded again, 
   const server = await mockOllama.start(chat, benchmarkRoutes(JSON.stringify(records)));
   const { editor, close } = await launchEditor({
     files: {
-      "log.jsonl": asLines([logLine({ score: 1 }), logLine({ score: 0 })]),
+      "log.jsonl": asLines([logLine({ score: 1 }), logLine({ id: "two", score: 0 })]),
       "edited.tasks.jsonl": asLines([{ id: "a", shards: ["Any."], expect: { number: 2 } }]),
     },
     settings: {

@@ -51,7 +51,7 @@ export function SideBySide({ settings, conversations: { system, expect, results 
             <SampleButton
               key={index}
               number={index + 1}
-              marks={[outcomeOf(left.get(index)), outcomeOf(right.get(index))]}
+              marks={[left, right].slice(0, settings.views.length).map((one) => outcomeOf(one.get(index)))}
               chosen={index === sample}
               onClick={() => pin(index)}
             />
