@@ -1,7 +1,7 @@
 // Shards the questions that a task file lacks, and adds them to it as they are done.
 import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { Failure, messageOf } from "../failure";
 import type { ShardedFile, ShardedPrompt, SharderChoice } from "../protocol";
@@ -83,13 +83,19 @@ async function shardEach(
   const outbox = new Outbox(tally);
   const saving = outbox.keepSaving(ended.signal).catch((error: unknown) => halt.abort(error));
   let done = 0;
-  const report = () => hooks.onProgress?.({ message: "Sharding", fraction: done / questions.length, detail: `${done} of ${questions.length}` });
+  const report = () =>
+    hooks.onProgress?.({
+      message: "Sharding",
+      fraction: done / questions.length,
+      detail: `${done} of ${questions.length}`,
+    });
 
   const queue = questions.entries();
   const work = async () => {
     for (const [index, question] of queue) {
       try {
-        signal.throwIfAborted();
+        // With no model to wait for, nothing else would let a stop be heard.
+        await setImmediate(null, { signal });
         outbox.put(index, { id: question.id, ...(await shardPrompt(question, sharder, signal)) });
       } catch (error) {
         if (signal.aborted) return;
