@@ -47,7 +47,11 @@ export function settingChanges(a: Run, b: Run): SettingChange[] {
     return [];
   };
   const valuesOf = ({ manifest }: Run) =>
-    new Map(Object.entries(manifest.settings).map(([key, value]) => [key, value?.toString()]));
+    new Map(
+      Object.entries<string | number | boolean | string[] | undefined>(manifest.settings).map(
+        ([key, value]) => [key, value?.toString()],
+      ),
+    );
   const [before, after] = [valuesOf(a), valuesOf(b)];
   return [
     ...modelChanges(a.manifest, b.manifest),

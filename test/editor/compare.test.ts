@@ -8,7 +8,7 @@ import { startScriptedOllama } from "../support/scripted-server";
 import { launchEditor } from "./launch";
 
 test("several prompts are run, compared and exported, and a fix is found", async () => {
-  let held: Promise<void> | undefined;
+  let held = Promise.resolve();
   const server = await startScriptedOllama(() => held);
   const { editor, workspace, close } = await launchEditor({
     files: { "sums.tasks.jsonl": asLines(sums(24)) },

@@ -12,6 +12,7 @@ import {
   barOf,
   Difference,
   ExportButton,
+  Head,
   Notes,
   OpenLink,
   signed,
@@ -149,16 +150,10 @@ function Ranking({ ranking }: Pick<FixReport, "ranking">) {
         </span>
       </div>
       <table class="ranking" aria-label="Ranking">
-        <thead>
-          <tr>
-            <th scope="col">Remedy</th>
-            {["Tasks", "Score", "Recovered", "Extra tokens", "Extra seconds", "After cost"].map((title) => (
-              <th key={title} scope="col" class="number">
-                {title}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <Head
+          texts={["Remedy"]}
+          figures={["Tasks", "Score", "Recovered", "Extra tokens", "Extra seconds", "After cost"]}
+        />
         <tbody>
           {ranking.map(({ name, summary, trial, dropped, runs }) => (
             <tr key={name}>

@@ -7,7 +7,7 @@ import { useStoredScroll } from "../host";
 import { views as titles } from "../report/views";
 import { ViewTitle } from "../report/ViewTitle";
 import { type Column, VirtualTable } from "../VirtualTable";
-import { barOf, Difference, Notes } from "./parts";
+import { barOf, Difference, Head, Notes } from "./parts";
 
 interface Props {
   comparison: Comparison;
@@ -45,16 +45,7 @@ function Differences({ views, tasks }: Comparison) {
       <section class="card" aria-label="Differences">
         <h2>B minus A</h2>
         <table>
-          <thead>
-            <tr>
-              <th scope="col">View</th>
-              {["A", "B", "Difference"].map((title) => (
-                <th key={title} scope="col" class="number">
-                  {title}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <Head texts={["View"]} figures={["A", "B", "Difference"]} />
           <tbody>
             {changes.map(([view, change]) => (
               <tr key={view}>
@@ -90,15 +81,7 @@ function Changes({ changes }: Pick<Comparison, "changes">) {
     <section>
       <h2>What differs</h2>
       <table class="changes" aria-label="What differs">
-        <thead>
-          <tr>
-            {["Setting", "A", "B"].map((title) => (
-              <th key={title} scope="col">
-                {title}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <Head texts={["Setting", "A", "B"]} />
         <tbody>
           {changes.map(({ setting, before, after }) => (
             <tr key={setting}>

@@ -87,3 +87,16 @@ export const OpenLink = ({ folders, label }: { folders: string[]; label: string 
     {label}
   </button>
 );
+
+/** A table's head: columns of text, and then columns of figures. */
+export const Head = ({ texts, figures = [] }: { texts: string[]; figures?: string[] }) => (
+  <thead>
+    <tr>
+      {[...texts, ...figures].map((title, column) => (
+        <th key={title} scope="col" class={column < texts.length ? undefined : "number"}>
+          {title}
+        </th>
+      ))}
+    </tr>
+  </thead>
+);
