@@ -11,6 +11,7 @@ export function comparison(services: Services): Feature {
   const [compare, fix] = [comparing(shared), fixing(shared)];
   return {
     commands: { ...compare.commands, ...fix.commands },
+    refresh: fix.refresh,
     disposables: [
       ...compare.disposables,
       ...fix.disposables,

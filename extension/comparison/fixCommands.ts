@@ -74,11 +74,10 @@ export function fixing(services: PanelServices): Feature {
         pages.show(folder);
         return search(folder);
       },
-      deleteFix: async ({ folder }: Clicked) => {
-        await deleteFolder(folder, "search", "Its runs are deleted for good. The task file stays.", pages);
-        searches.refresh();
-      },
+      deleteFix: ({ folder }: Clicked) =>
+        deleteFolder(folder, "search", "Its runs are deleted for good. The task file stays.", pages),
     },
+    refresh: searches.refresh,
     disposables: [
       searches,
       fixTree(searches, efforts),
