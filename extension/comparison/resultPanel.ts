@@ -42,14 +42,7 @@ export class ResultPanel<Requests> {
           void resume();
       },
       "page/export": ({ subject }) => exportResult(worker, subject),
-      "page/open": async ({ folders }) => {
-        const runs = folders.map((folder) => ({ folder }));
-        await vscode.commands.executeCommand(
-          runs.length > 1 ? "unlost.compare" : "unlost.openRun",
-          runs[0],
-          runs,
-        );
-      },
+      "page/openRun": ({ folder }) => vscode.commands.executeCommand("unlost.openRun", { folder }),
       "page/copy": ({ text }) => vscode.env.clipboard.writeText(text),
     };
     this.panel = new Panel(tab, context.extensionUri);

@@ -21,7 +21,7 @@ export function verdictOn(views: Comparison["views"]): string {
   const [widest] = changes.toSorted((a, b) => a.low - b.low);
   if (!widest) return "Nothing can be compared.";
   const inViews = (some: typeof changes) =>
-    listed(some.map((one) => `in ${one.view} (${effectInWords(one)})`));
+    listed(some.map((one) => `in the ${one.view} view (${effectInWords(one)})`));
   const falls = changes.filter(({ high }) => high < 0);
   const [worse, doubtful] = [falls.filter((one) => one.regressed), falls.filter((one) => !one.regressed)];
   const better = changes.filter(({ low }) => low > 0);
@@ -34,7 +34,7 @@ export function verdictOn(views: Comparison["views"]): string {
   if (sentences.length > 0) return sentences.join(" ");
   return changes.every((change) => findingOf(change) === "negligible")
     ? `No meaningful difference: the runs are within ${MEANINGFUL} points in every view.`
-    : `No clear difference, though these tasks cannot rule out a fall of ${Math.ceil(-widest.low)} points in ${widest.view}.`;
+    : `No clear difference, though these tasks cannot rule out a fall of ${Math.ceil(-widest.low)} points in the ${widest.view} view.`;
 }
 
 export const warningOn = (changes: SettingChange[]): string | undefined =>

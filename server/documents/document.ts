@@ -19,6 +19,10 @@ export interface Table {
   brief?: number;
 }
 
+/** A terminal shows no titles, so a head may repeat its title. Elsewhere once is enough. */
+export const headUnderTitle = ({ title, head }: Pick<Table, "title" | "head">): string[] =>
+  head.map((cell, column) => (column === 0 && cell === title ? "" : cell));
+
 /** Conversations to read side by side. */
 export interface Example {
   title: string;

@@ -1,6 +1,6 @@
 // A document as one web page that needs no script and no network. Preact keeps every text as text.
 import { renderToString } from "preact-render-to-string";
-import type { Bar, Block, Document, Example, Table } from "./document";
+import { type Bar, type Block, type Document, type Example, headUnderTitle, type Table } from "./document";
 import { STYLE } from "./style";
 
 const TICK = 25;
@@ -49,7 +49,7 @@ function Figures({ title, head, rows, bars = [] }: Table) {
         <table>
           <thead>
             <tr>
-              {head.map((cell) => (
+              {headUnderTitle({ title, head }).map((cell) => (
                 <th scope="col">{cell}</th>
               ))}
             </tr>

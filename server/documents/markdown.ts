@@ -1,5 +1,5 @@
 // A document as GitHub's Markdown, for a pull request or a job's summary.
-import type { Block, Document, Table } from "./document";
+import { type Block, type Document, headUnderTitle, type Table } from "./document";
 import { printable } from "./text";
 
 /** A comment on GitHub holds 65,536 characters. */
@@ -19,7 +19,7 @@ function tableText({ title, head, rows }: Table): string {
   const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
   return [
     `## ${escaped(title)}\n`,
-    line(head.map(escaped)),
+    line(headUnderTitle({ title, head }).map(escaped)),
     line(head.map((_, column) => (column ? "--:" : ":--"))),
     ...rows.slice(0, MOST_ROWS).map((row) => line(row.map(escaped))),
     ...(rows.length > MOST_ROWS ? [`\nAnd ${rows.length - MOST_ROWS} more.`] : []),

@@ -8,7 +8,7 @@ export const STYLE = `
 }
 * { box-sizing: border-box; margin: 0 }
 body { max-width: 62rem; margin: auto; padding: 2.5rem 1.5rem; color: var(--ink); background: var(--paper);
-  font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; print-color-adjust: exact }
+  font: .95rem/1.5 system-ui, sans-serif; overflow-wrap: anywhere; print-color-adjust: exact }
 main > *, footer { margin-top: 1.75rem }
 h1 { font-size: 1.15rem }
 h2 { margin-bottom: .6rem; font-size: 1.05rem; break-after: avoid }
@@ -16,7 +16,7 @@ h3 { font-size: 1rem }
 footer { font-size: .85rem }
 ul { padding-left: 1.2rem }
 .muted, thead, ul, .axis, .message b { color: var(--muted) }
-.verdict { font-size: 1.4rem; font-weight: 600; line-height: 1.35 }
+.verdict { font-size: 1.4rem; font-weight: 600; line-height: 1.35; text-wrap: pretty }
 
 .scrolls { overflow-x: auto }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
@@ -46,10 +46,11 @@ summary { cursor: pointer; break-after: avoid }
   white-space: pre-wrap }
 .message b { font-size: .8rem }
 .message.user, pre { border-color: transparent; background: var(--wash) }
-pre { font: 13px/1.5 ui-monospace, monospace }
+pre { font: .82rem/1.5 ui-monospace, monospace }
 
 @media print {
-  body { padding: 0; font-size: 11px }
+  :root { font-size: 12px }
+  body { padding: 0 }
   .scrolls { overflow: visible }
   details:not([open]) { display: none }
 }

@@ -206,8 +206,7 @@ export interface ResultActions {
   "page/act"(params: { action: "stop" | "resume" | "log" }): void;
   "page/mend"(params: { remedy: Remedy }): void;
   "page/export"(params: { subject: Subject }): void;
-  /** One run opens as a report, and two as a comparison. */
-  "page/open"(params: { folders: string[] }): void;
+  "page/openRun"(params: { folder: string }): void;
   "page/copy"(params: { text: string }): void;
 }
 

@@ -33,7 +33,7 @@ test("several prompts are run, compared and exported, and a fix is found", async
   await editor.choice("3 runs").click();
   await report.frame.getByRole("radio", { name: "trust-the-user as B" }).waitFor({ timeout: 60_000 });
   await report.finished();
-  await says("B is better in sharded (+100 points");
+  await says("B is better in the sharded view (+100 points");
   await report.frame.getByRole("radio", { name: "trust-the-user as B" }).check();
   await says("No clear difference");
 
@@ -41,7 +41,7 @@ test("several prompts are run, compared and exported, and a fix is found", async
   await editor.treeItem("Runs", "ask-dont-guess").click({ modifiers: ["ControlOrMeta"] });
   await editor.contextMenu(editor.treeItem("Runs", "ask-dont-guess"), "Compare Runs");
   await editor.tab("Compare 2 Runs").waitFor();
-  await says("B is worse in sharded");
+  await says("B is worse in the sharded view");
   await report.frame.getByRole("grid", { name: "Flipped" }).getByText("t0", { exact: true }).click();
   await report.side("Run B").waitFor();
   expect(await report.messages("Run A", "assistant").last().innerText()).toContain("7");
@@ -55,7 +55,9 @@ test("several prompts are run, compared and exported, and a fix is found", async
     .toMatch(/comparison\.md$/);
   await editor.button("OK").click();
   await editor.notification("Exported comparison.md").waitFor();
-  expect(await readFile(join(workspace, "comparison.md"), "utf8")).toContain("B is worse in sharded");
+  expect(await readFile(join(workspace, "comparison.md"), "utf8")).toContain(
+    "B is worse in the sharded view",
+  );
 
   let release = () => {};
   held = new Promise((resolve) => (release = resolve));

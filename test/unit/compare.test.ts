@@ -25,7 +25,7 @@ describe("a comparison", () => {
         .slice(2)
         .map(({ id }) => `sharded ${id}`),
     );
-    expect(worse.verdict).toMatch(/^B is worse in sharded \(-60 points/);
+    expect(worse.verdict).toMatch(/^B is worse in the sharded view \(-60 points/);
     expect(worse.runs.map(({ label }) => label)).toEqual(["SmolLM2-360M-Instruct", "new"]);
     expect(worse).toMatchObject({ changes: [{ setting: "model" }], warning: undefined, obstacles: [] });
 

@@ -77,7 +77,7 @@ function Findings({ report }: { report: FixReport }) {
         <p class="verdict">{verdict}</p>
         <Notes notes={notes} />
         <div class="cards">
-          {winner && <Winner winner={winner} confirmed={finding === "confirmed"} />}
+          {winner && <Winner winner={winner} finding={finding} />}
           {bars.length > 0 && (
             <section class="card" aria-label="Points recovered">
               <h2>On the tasks used for choosing</h2>
@@ -99,15 +99,20 @@ const seconds = (value: number): string =>
 
 function Winner({
   winner: { name, summary, trial, runs },
-  confirmed,
+  finding,
 }: {
   winner: RankedRemedy;
-  confirmed: boolean;
+  finding: FixReport["finding"];
 }) {
   return (
     <section class="card" aria-label="Winner">
       <h2>
-        {name} {confirmed ? <span class="rise">✓ confirmed</span> : <span class="muted">not confirmed</span>}
+        {name}{" "}
+        {finding === "confirmed" ? (
+          <span class="rise">✓ confirmed</span>
+        ) : (
+          <span class="muted">{finding ? "not confirmed" : "not confirmed yet"}</span>
+        )}
       </h2>
       <p class="muted">{summary}.</p>
       {trial && (
@@ -132,8 +137,8 @@ function Winner({
       )}
       {runs && (
         <p>
-          <OpenLink folders={[runs[1]]} label="Read its conversations" /> ·{" "}
-          <OpenLink folders={[runs[0]]} label="Read those without it" />
+          <OpenLink folder={runs[1]} label="Read its conversations" /> ·{" "}
+          <OpenLink folder={runs[0]} label="Read those without it" />
         </p>
       )}
     </section>
@@ -158,7 +163,7 @@ function Ranking({ ranking }: Pick<FixReport, "ranking">) {
           {ranking.map(({ name, summary, trial, dropped, runs }) => (
             <tr key={name}>
               <th scope="row">
-                {runs ? <OpenLink folders={[runs[1]]} label={name} /> : name}{" "}
+                {runs ? <OpenLink folder={runs[1]} label={name} /> : name}{" "}
                 <span class="muted">{summary}</span>
               </th>
               <td class="number">{trial?.tasks ?? "–"}</td>

@@ -68,7 +68,7 @@ export function StandingsTable({ standings: { views, focus, rows }, pair, onChoo
                   </td>
                 ))}
               <th scope="row">
-                <OpenLink folders={[row.folder]} label={row.label} />{" "}
+                <OpenLink folder={row.folder} label={row.label} />{" "}
                 <span class="muted">{progressOf(row)}</span>
               </th>
               {views.map((view) => (

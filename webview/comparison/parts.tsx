@@ -82,8 +82,8 @@ export function ExportButton({ subject }: { subject: Subject }) {
   );
 }
 
-export const OpenLink = ({ folders, label }: { folders: string[]; label: string }) => (
-  <button class="link" onClick={() => void ask("page/open", { folders })}>
+export const OpenLink = ({ folder, label }: { folder: string; label: string }) => (
+  <button class="link" onClick={() => void ask("page/openRun", { folder })}>
     {label}
   </button>
 );

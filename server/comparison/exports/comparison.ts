@@ -14,7 +14,7 @@ const FLIPS_SHOWN = 5;
 
 function flipTable(title: string, flips: Comparison["flipped"]): Table {
   return {
-    title: `${title} (${flips.length})`,
+    title,
     head: [title, "View", "A", "B"],
     rows: flips.map(({ task, view, before, after }) => [task, view, points(before), points(after)]),
     brief: FLIPS_SHOWN,

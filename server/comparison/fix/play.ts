@@ -50,10 +50,11 @@ export async function searchWith(
     stages
       .slice(stages.findIndex(({ name }) => name === stage.name) + 1)
       .some((later) => folder.hasBegun(later));
-  const titleOf = ({ name }: Stage) =>
-    name === CONFIRMATION
-      ? "Confirming on held-out tasks"
-      : `Round ${stages.findIndex((stage) => stage.name === name) + 1} of at most ${manifest.rounds.length}`;
+  const titleOf = ({ name }: Stage) => {
+    if (name === CONFIRMATION) return "Confirming on held-out tasks";
+    const [round, most] = [stages.findIndex((stage) => stage.name === name) + 1, manifest.rounds.length];
+    return `Round ${round} of ${round < most ? "at most " : ""}${most}`;
+  };
   try {
     await assertSameModel(folder, players);
     await search(manifest.remedies, { rounds: manifest.rounds, tasks }, async (stage, remedy) => {
