@@ -9,6 +9,7 @@ import type { Symptom, SymptomGroup } from "./types";
 
 /** Below this many conversations a chart would show only chance. */
 const FEWEST = 10;
+const FEWEST_IN_GROUP = 3;
 const EXAMPLES = 20;
 const FIFTHS = ["First fifth", "Second", "Middle", "Fourth", "Last fifth"];
 
@@ -49,7 +50,7 @@ class Groups {
     about: Omit<Symptom, "groups" | "finding">,
     finding: (first: SymptomGroup, last: SymptomGroup, between: SymptomGroup[]) => string,
   ): Symptom[] {
-    const groups = this.groups.filter(({ count }) => count > 0);
+    const groups = this.groups.filter(({ count }) => count >= FEWEST_IN_GROUP);
     const [first, last] = [groups[0], groups.at(-1)];
     if (!first || !last || first === last || this.seen.size < FEWEST) return [];
     if (groups.every(({ value }) => value === 0)) return [];

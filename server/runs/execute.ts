@@ -4,6 +4,7 @@ import pLimit from "p-limit";
 import type { Backend } from "../backends/backend";
 import { appendLines } from "../jsonl";
 import type { Execution, LiveText, RunEnding, RunProgress } from "../protocol";
+import { SharedClock } from "./clock";
 import type { RunFolder } from "./folder";
 import { Meter } from "./meter";
 import { callsOf, type IsDone, plan, type Script, scripts } from "./plan";
@@ -112,10 +113,11 @@ export async function execute(
 /** A conversation that comes back from grading waits its turn here, and that wait is not timed. */
 function limited(backend: Backend, concurrency: number, signal: AbortSignal): Call {
   const limit = pLimit(concurrency);
-  return (request, onText) =>
-    limit(async () => {
-      const started = performance.now();
-      const reply = await backend.generate(request, { signal, onText });
-      return { ...reply, seconds: Math.round(performance.now() - started) / 1000 };
-    });
+  const clock = new SharedClock();
+  return async (request, onText) => {
+    const [reply, seconds] = await limit(() =>
+      clock.time(() => backend.generate(request, { signal, onText })),
+    );
+    return { ...reply, seconds };
+  };
 }

@@ -89,7 +89,7 @@ const turnSchema = z.object({
   cut: z.boolean(),
   promptTokens: z.number(),
   replyTokens: z.number(),
-  /** From the request to the reply's end, so it includes any wait at a busy server. */
+  /** Its share of the time for which the model was busy. */
   seconds: z.number().optional(),
   /** Absent when the task has no check, and under the lic protocol for a reply that is no attempt. */
   grade: gradeSchema.optional(),

@@ -1,8 +1,9 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { CONSOLIDATE, RECAP, SNOWBALL } from "../../server/conversation/remedies";
+import { SharedClock } from "../../server/runs/clock";
 import { setUp } from "../../server/runs/experiment";
 import { RunFolder } from "../../server/runs/folder";
 import { plan } from "../../server/runs/plan";
@@ -84,6 +85,15 @@ describe("the remedies", () => {
     await run(scriptedModel(() => sleep(30, "7")));
     expect((await report()).views.consolidated.cost.seconds).toBeGreaterThan(0.05);
   });
+});
+
+test("calls that overlap share their seconds", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const clock = new SharedClock();
+  const calls = [1000, 3000].map((ms) => clock.time(() => new Promise((resolve) => setTimeout(resolve, ms))));
+  await vi.runAllTimersAsync();
+  expect((await Promise.all(calls)).map(([, seconds]) => seconds)).toEqual([0.5, 2.5]);
 });
 
 test("a slow grade holds up no generation, and the model's limit still holds", async () => {
