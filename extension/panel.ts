@@ -118,6 +118,7 @@ function page({ webview, viewType }: vscode.WebviewPanel, dist: vscode.Uri): str
 <html lang="en">
   <head>
     <meta charset="utf-8">
+    <title>Unlost</title>
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <link rel="stylesheet" href="${asset("webview.css")}">

@@ -17,12 +17,8 @@ export function chatTree(worker: Worker): { view: vscode.Disposable; refresh: ()
       vscode.workspace.findFiles(CHAT_FILES, "**/{node_modules,.unlost}/**"),
       ...folders.map(({ uri }) => worker.call("chats/files", { workspace: uri.fsPath })),
     ]);
-    return [
-      ...imported.flat().map((path) => fileItem(vscode.Uri.file(path), "imported")),
-      ...own
-        .sort((a, b) => a.path.localeCompare(b.path))
-        .map((file) => fileItem(file, dirname(vscode.workspace.asRelativePath(file)))),
-    ];
+    own.sort((a, b) => a.path.localeCompare(b.path));
+    return [...imported.flat().map((path) => vscode.Uri.file(path)), ...own].map(fileItem);
   }
 
   const view = vscode.Disposable.from(
@@ -36,7 +32,8 @@ export function chatTree(worker: Worker): { view: vscode.Disposable; refresh: ()
   return { view, refresh };
 }
 
-function fileItem(file: vscode.Uri, place: string): vscode.TreeItem {
+function fileItem(file: vscode.Uri): vscode.TreeItem {
+  const place = dirname(vscode.workspace.asRelativePath(file));
   const item = new vscode.TreeItem(basename(file.fsPath, ".chats.jsonl"));
   item.description = place === "." ? undefined : place;
   item.tooltip = file.fsPath;

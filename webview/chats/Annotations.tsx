@@ -28,7 +28,7 @@ export function Annotations({
               {detached && <span class="muted">Its text is no longer in the chat.</span>}
             </p>
             {suggested && (
-              <button class="bare" title="Accept (a)" onClick={edit("accept")}>
+              <button class="link" title="Accept (a)" onClick={edit("accept")}>
                 Accept
               </button>
             )}

@@ -130,7 +130,7 @@ function Row({ desk, list, row, index }: Props & { row: ChatRow; index: number }
     >
       <span class="tick" title="Tick this chat. With Shift, all from the last one ticked." />
       <span class="title" title={title}>
-        {title}
+        {"task" in ref ? ref.task : title}
       </span>
       {mark && (
         <span class={`mark ${mark.kind}`} role="img" aria-label={mark.word} title={mark.word}>
@@ -145,7 +145,7 @@ function Row({ desk, list, row, index }: Props & { row: ChatRow; index: number }
             {label}
           </span>
         ))}
-        {suggested.length > 0 && (
+        {labels.length === 0 && suggested.length > 0 && (
           <span class="tag suggested" title={suggested.join(", ")}>
             {suggested.length} suggested
           </span>

@@ -37,7 +37,9 @@ function Heading({ desk, inspection }: ChatProps) {
   const { chat } = opened;
   const { list } = desk.library;
   const title =
-    chat.title ?? chat.messages.find(({ role }) => role === "user")?.content.slice(0, 200) ?? chat.id;
+    "task" in ref
+      ? ref.task
+      : (chat.title ?? chat.messages.find(({ role }) => role === "user")?.content.slice(0, 200) ?? chat.id);
   const facts = [
     chat.source,
     "sample" in ref && `sample ${ref.sample + 1}`,
@@ -83,7 +85,7 @@ function Heading({ desk, inspection }: ChatProps) {
       <p class="facts">{facts.filter(Boolean).join(" · ")}</p>
       <div class="line wraps">
         <button
-          class={(inspection.blame ?? inspection.blaming) || inspection.askingCheck ? "" : "primary"}
+          class={(inspection.blame ?? inspection.blaming) || inspection.askingCheck ? "quiet" : "primary"}
           disabled={replies.size < 2}
           title={
             replies.size < 2 ? "Blame needs two replies or more." : "Find the reply where it went wrong (b)"

@@ -58,10 +58,23 @@ function Draft({ draft, review: { leftOut } }: { draft: TaskDraft; review: Revie
   }
   return (
     <section class="finding" aria-label={draft.id}>
-      <label class="line">
-        <input type="checkbox" checked={!leftOut.has(draft)} onChange={toggle} />
-        <h2>{draft.id}</h2>
-      </label>
+      <div class="line">
+        {" "}
+        <input
+          type="checkbox"
+          aria-label="Add this task"
+          checked={!leftOut.has(draft)}
+          onChange={toggle}
+        />{" "}
+        <label class="line remark">
+          Task{" "}
+          <input
+            type="text"
+            defaultValue={draft.id}
+            onInput={({ currentTarget: { value } }) => (draft.id = value.trim() || draft.id)}
+          />
+        </label>
+      </div>
       {!leftOut.has(draft) && (
         <>
           <ol class="draft-turns">

@@ -122,13 +122,15 @@ function ReplyActions(props: Props & { reply: ReplyFacts }) {
           Changes
         </button>
       )}
-      <button
-        class="bare"
-        title="Edit or delete this reply, and replay from there (e)"
-        onClick={() => inspection.edit(turn)}
-      >
-        Edit
-      </button>
+      {inspection.canReplay(reply) && (
+        <button
+          class="bare"
+          title="Edit or delete this reply, and replay from there (e)"
+          onClick={() => inspection.edit(turn)}
+        >
+          Edit{" "}
+        </button>
+      )}
       {!regenerated && (
         <button
           class="bare"

@@ -16,6 +16,13 @@ function labelByDigit(desk: Desk, index: number) {
   return label && desk.toggleLabel(label);
 }
 
+function editReply(desk: Desk) {
+  desk.withReply((inspection, reply) => {
+    if (inspection.canReplay(reply)) inspection.edit(reply.turn);
+    else desk.notice = "Nothing follows it. Edit an earlier reply.";
+  });
+}
+
 function search(desk: Desk) {
   if (!desk.layout.list) desk.toggle("list");
   // After the list is drawn.
@@ -75,7 +82,7 @@ export const shortcuts: Record<string, Shortcut[]> = {
     {
       keys: ["e"],
       does: "Edit or delete, and replay",
-      act: (desk) => desk.withReply((inspection, { turn }) => inspection.edit(turn)),
+      act: editReply,
     },
     {
       keys: ["c"],

@@ -139,6 +139,11 @@ export class Inspection {
     redraw();
   }
 
+  /** The last message has nothing after it to replay. */
+  canReplay({ message }: ReplyFacts): boolean {
+    return message < this.opened.chat.messages.length - 1;
+  }
+
   edit(turn: number | undefined): void {
     this.editing = turn;
     redraw();
