@@ -40,6 +40,8 @@ export function chats(services: Services): Feature {
       // Such as an older version from git, whose path would show today's chats.
       if (uri.scheme !== "file")
         throw new Error("Unlost opens chats only from the disk. Reopen this one as text.");
+      // The worker reads the file while the page loads. The page asks again, and shows any error.
+      services.worker.call("chats/list", { path: uri.fsPath, limit: 0 }).catch(() => undefined);
       return { uri, dispose: () => undefined };
     },
     resolveCustomEditor: ({ uri }, tab) => void adopt(tab, uri.fsPath),
