@@ -28,9 +28,10 @@ export async function compareRuns(a: Run, b: Run): Promise<Comparison> {
   const unshared = [...viewsOf(a), ...viewsOf(b)].filter((view) => !shared.includes(view));
   const matching = matchTasks(await a.paired(), await b.paired());
   const { matches } = matching;
-  const views = Object.fromEntries(
-    matches.length > 0 ? shared.map((view) => [view, changeIn(scoresOf(matches, view), shared.length)]) : [],
-  );
+  const scored = shared
+    .map((view) => ({ view, scores: scoresOf(matches, view) }))
+    .filter(({ scores }) => scores.length > 0);
+  const views = Object.fromEntries(scored.map(({ view, scores }) => [view, changeIn(scores, scored.length)]));
   const changes = settingChanges(a, b);
   return {
     runs,
@@ -41,7 +42,7 @@ export async function compareRuns(a: Run, b: Run): Promise<Comparison> {
     warning: warningOn(changes),
     notes: notesOn(matching, changes, unshared),
     flipped: flipsIn(matches, shared),
-    obstacles: obstaclesTo(runs, matching, shared),
+    obstacles: obstaclesTo(runs, matching, matches.length > 0 ? scored.length : shared.length),
   };
 }
 
@@ -56,9 +57,8 @@ export async function standingsOf(runs: Run[], labels = labelsOf(runs.map(traits
   const rows = [];
   for (const [index, run] of runs.entries()) {
     const report = await run.report();
-    const matches = index > 0 ? matchTasks(first, await run.paired()).matches : [];
-    const lead =
-      focus && matches.length > 0 ? pairedEffect(differencesOf(scoresOf(matches, focus))) : undefined;
+    const scores = index > 0 && focus ? scoresOf(matchTasks(first, await run.paired()).matches, focus) : [];
+    const lead = scores.length > 0 ? pairedEffect(differencesOf(scores)) : undefined;
     rows.push({ ...labelled(report, labels[index]), views: report.views, effects: report.effects, lead });
   }
   return { views, focus, rows };

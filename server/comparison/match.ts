@@ -60,13 +60,12 @@ export interface TaskScores {
   after: number;
 }
 
-/** Each task's mean in both runs, which may be in different views. */
+/** Each task's mean in both runs, which may be in different views. In a log, a task may lack a view. */
 export const scoresOf = (matches: Match[], view: ViewName, viewAfter = view): TaskScores[] =>
-  matches.map(({ task, before, after }) => ({
-    task,
-    before: mean(pointsIn(view, before)),
-    after: mean(pointsIn(viewAfter, after)),
-  }));
+  matches.flatMap(({ task, before, after }) => {
+    const [inA, inB] = [pointsIn(view, before), pointsIn(viewAfter, after)];
+    return inA.length > 0 && inB.length > 0 ? { task, before: mean(inA), after: mean(inB) } : [];
+  });
 
 export const differencesOf = (scores: TaskScores[]): number[] =>
   scores.map(({ before, after }) => after - before);

@@ -66,11 +66,11 @@ function unsound(name: string, { state, done, total, failed }: LabelledRun): (st
   ];
 }
 
-export function obstaclesTo([a, b]: Comparison["runs"], matching: Matching, views: ViewName[]): string[] {
+export function obstaclesTo([a, b]: Comparison["runs"], matching: Matching, viewCount: number): string[] {
   const compared = matching.matches.length;
   const possible = compared + matching.changed + Math.min(matching.onlyBefore, matching.onlyAfter);
   return [
-    views.length === 0 && "The runs have no view in common. Run both with the same views.",
+    viewCount === 0 && "The runs have no view in common. Run both with the same views.",
     compared === 0 &&
       "No task is the same and graded in both runs. Run both on one task file that has checks.",
     compared > 0 &&

@@ -81,7 +81,7 @@ export async function simulateSearches(
         }));
       });
       played += stage.tasks.length;
-      return { paired: pair(stage.tasks, [view], results as never), finished: true };
+      return { paired: pair(stage.tasks, { views: [view] }, results as never), finished: true };
     });
     outcomes.push({ ...found, played: played / (count * (builtInRemedies.length + 1)) });
   }

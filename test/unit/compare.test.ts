@@ -162,3 +162,13 @@ describe("several models and prompts", () => {
     );
   });
 });
+
+test("where a task lacks a view, as in a log, each view is compared on the tasks that have it", async () => {
+  const [a, b] = [await played(perfect), await played(lostOn(20))];
+  const paired = await b.paired();
+  for (const task of paired.slice(5)) task.counted = task.counted.filter(({ view }) => view === "full");
+  b.paired = async () => paired;
+  const { views, flipped } = await compareRuns(a, b);
+  expect(views).toMatchObject({ sharded: { difference: -100 }, full: { difference: 0 } });
+  expect(flipped).toHaveLength(5);
+});

@@ -1,7 +1,8 @@
 // Turns what a user asked for into a search, or refuses before any model is touched.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { sum } from "simple-statistics";
 import { Failure } from "../../failure";
+import { locateKeptDatabases } from "../../grading/databases";
 import type { FixPlan, FixRequest } from "../../protocol";
 import { setUp } from "../../runs/experiment";
 import { RunFolder } from "../../runs/folder";
@@ -28,6 +29,9 @@ export async function setUpFix(
     // A snippet can repeat only the turns as they were written.
     settings: { ...experiment.settings, views: [BASELINE.view], protocol: "final" },
   });
+  // A fine-tune's test tasks come from a run, which keeps its own databases.
+  const home = dirname(experiment.tasks);
+  if (RunFolder.exists(home)) await locateKeptDatabases(home, all);
   const { tasks, ...division } = divide(all, settings.seed);
   if (tasks.length === 0)
     throw new Failure(
