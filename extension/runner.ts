@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { Activity, Execution, Experiment, LiveText, LiveTurn, RunEnding } from "../server/protocol";
 import { asFailure } from "./failures";
 import type { Models, Servers } from "./servers";
+import { reach } from "./settings";
 import { describe } from "./wording";
 import type { Worker } from "./worker";
 
@@ -61,8 +62,10 @@ export class Runner {
   }
 
   resume(folder: string, source: string, models: Models): Promise<Attempt> {
+    const workspace = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(folder))?.uri;
+    const databases = workspace && reach(workspace);
     return this.play({ folder, source, models }, (execution, token) =>
-      this.worker.call("runs/resume", { folder, execution }, token),
+      this.worker.call("runs/resume", { folder, execution: { ...execution, ...databases } }, token),
     );
   }
 

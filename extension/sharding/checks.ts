@@ -7,7 +7,7 @@ import type { Services } from "../feature";
 import type { Panels } from "../panels";
 import type { Choice } from "../prompts";
 import { askSamples } from "../runSetup";
-import { isSet, runSettings, setting } from "../settings";
+import { isSet, reach, runSettings, setting } from "../settings";
 import { savedWorkspaceOf, type Target, targetOf } from "../target";
 import { withoutLinks } from "../wording";
 
@@ -24,7 +24,7 @@ async function setUp(
   const chooseModel = () => remedies.apply("choose-model");
   if (!target || !workspace || (!isSet("model") && !(await chooseModel()))) return undefined;
   for (;;) {
-    const experiment = { tasks: target.file.fsPath, ...(await design(target)) };
+    const experiment = { tasks: target.file.fsPath, ...reach(workspace), ...(await design(target)) };
     const { calls, folder } = await worker.call("runs/plan", { experiment, workspace: workspace.fsPath });
     const choice = await vscode.window.showQuickPick<Choice>(
       [

@@ -35,9 +35,7 @@ export function sharding(services: Services): Feature {
       openCurve: ({ folder }: { folder: string }) => curves.show(folder),
     },
     disposables: [
-      curves,
-      scores,
-      tests,
+      vscode.Disposable.from(curves, scores, tests),
       vscode.languages.registerCodeLensProvider(taskDocuments, taskLenses(worker, scores)),
       // The file watcher may be slow, or told to leave the folder alone.
       runner.onDidChange(({ activity }) => activity.state !== "working" && scores.refreshAll()),

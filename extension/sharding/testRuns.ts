@@ -4,7 +4,7 @@ import type { TestOutcome, ViewName } from "../../server/protocol";
 import { asFailure } from "../failures";
 import type { Services } from "../feature";
 import { views } from "../runSetup";
-import { isSet, runSettings } from "../settings";
+import { isSet, reach, runSettings } from "../settings";
 import { savedWorkspaceOf } from "../target";
 import { throttled } from "../throttle";
 import type { TestTree } from "./testTree";
@@ -110,6 +110,7 @@ class TestRun {
     const experiment = {
       tasks: file.uri.fsPath,
       only: [...pending.keys()],
+      ...reach(workspace),
       settings: { ...runSettings(), views: view === "sharded" ? [view, "cleaned" as const] : [view] },
     };
     const subscriptions: vscode.Disposable[] = [];

@@ -26,7 +26,7 @@ import {
   PROBLEMS_FOUND,
   type Program,
 } from "./command";
-import { defaults, executionOf, MODEL_HELP, withModelOptions } from "./model-options";
+import { DATABASES_HELP, defaults, executionOf, MODEL_HELP, withModelOptions } from "./model-options";
 import { ProgressDisplay } from "./progress";
 
 const ROWS_SHOWN = 20;
@@ -68,7 +68,10 @@ export function addShardingCommands(program: Program, print: Print): void {
         { ...found, questions: found.questions.slice(0, limit) },
         out ?? join(dir, `${name}.tasks.jsonl`),
         sharder,
-        { signal, onProgress: ({ message, fraction, detail }) => sharder && display.show(message, fraction, detail) },
+        {
+          signal,
+          onProgress: ({ message, fraction, detail }) => sharder && display.show(message, fraction, detail),
+        },
       ).finally(() => display.close());
       const skipped = done.skipped.slice(0, ROWS_SHOWN).map(({ where, reason }) => `${where}: ${reason}`);
       print({
@@ -86,12 +89,18 @@ export function addShardingCommands(program: Program, print: Print): void {
         .argument("<tasks>", "a task file")
         .option("--model <model>", MODEL_HELP, defaults.model)
         .option("--out <folder>", "the run's folder (default: under .unlost/runs)")
-        .option("--limit <n>", "take only the first tasks", count),
+        .option("--limit <n>", "take only the first tasks", count)
+        .option("--databases <folder>", DATABASES_HELP),
     );
 
   playing("verify", "see if each task's shards score as its one-message form does").action(
-    async (tasks, { out, limit, ...flags }) => {
-      const setup = await setUp({ tasks, limit, settings: { ...flags, views: [...VERIFYING_VIEWS] } });
+    async (tasks, { out, limit, databases, ...flags }) => {
+      const setup = await setUp({
+        tasks,
+        limit,
+        databases,
+        settings: { ...flags, views: [...VERIFYING_VIEWS] },
+      });
       const chosen = verifiable(tasks, setup.tasks);
       const others = setup.tasks.length - chosen.length;
       if (others > 0) console.error(`Passing over ${plural(others, "task")} without "full" or "expect".`);
@@ -100,8 +109,14 @@ export function addShardingCommands(program: Program, print: Print): void {
   );
 
   playing("gradual", "play each task in 1, 2, … turns, and show the score for each number").action(
-    async (tasks, { out, limit, ...flags }) => {
-      const setup = await setUp({ tasks, limit, gradual: true, settings: { ...flags, views: ["sharded"] } });
+    async (tasks, { out, limit, databases, ...flags }) => {
+      const setup = await setUp({
+        tasks,
+        limit,
+        databases,
+        gradual: true,
+        settings: { ...flags, views: ["sharded"] },
+      });
       print(await play(setup, out, executionOf(flags), describeCurve));
     },
   );

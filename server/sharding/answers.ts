@@ -94,7 +94,7 @@ export function checkFor(answer: unknown, decimal: Decimal = "point"): Expect | 
   if (typeof answer === "string") return textCheck(answer.trim(), decimal);
   if (typeof answer === "boolean") return mentioning(answer ? ["yes", "true"] : ["no", "false"]);
   if (typeof answer === "number" && Math.abs(answer) <= Number.MAX_SAFE_INTEGER) return { number: answer };
-  if (isObject(answer)) return { json: answer as Expect["json"] };
+  if (isObject(answer)) return { json: answer };
   if (Array.isArray(answer) && answer.length <= 1) return checkFor(answer[0], decimal);
   if (Array.isArray(answer) && answer.every(isText)) return mentioning(answer.map((text) => text.trim()));
   throw new Failure("The answer cannot be read exactly. Write it as one text, in double quotes.");

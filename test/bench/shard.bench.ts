@@ -24,7 +24,7 @@ function numbersIn(text: string): Set<string> {
 
 type Sharded = { full: string; shards: string[]; made: { by: string } };
 
-export function tally(tasks: Sharded[]) {
+function tally(tasks: Sharded[]) {
   const byModel = tasks.filter(({ made }) => made.by === "model");
   const keepsNumbers = ({ full, shards }: Sharded) => {
     const kept = numbersIn(shards.join(" "));
