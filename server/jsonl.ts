@@ -1,6 +1,6 @@
 // The files that runs and jobs keep: written whole and atomically, or appended to and followed.
 import { appendFileSync, createReadStream, existsSync } from "node:fs";
-import { readFile, rename, stat, writeFile } from "node:fs/promises";
+import { readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { z } from "zod";
 import { Failure, messageOf } from "./failure";
 
@@ -21,8 +21,11 @@ export function appendLines(path: string, records: unknown[]): void {
 }
 
 export async function replaceFile(path: string, content: string | AsyncIterable<Uint8Array>): Promise<void> {
-  await writeFile(`${path}.partial`, content, { flush: true });
-  await rename(`${path}.partial`, path);
+  const partial = `${path}.partial`;
+  // One that is left over may be a link, which a write would follow.
+  await rm(partial, { force: true });
+  await writeFile(partial, content, { flag: "wx", flush: true });
+  await rename(partial, path);
 }
 
 function parse<T>(schema: z.ZodType<T>, text: string, place: string, remedy: string): T {
