@@ -2,8 +2,9 @@
 // is the same task everywhere, and only files that were located here are ever opened.
 import { createHash } from "node:crypto";
 import { constants, createReadStream, existsSync } from "node:fs";
-import { copyFile, mkdir, readdir, realpath, rename, rm, stat } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { copyFile, mkdir, readdir, rename, rm, stat } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { foldersAround, isConfined } from "../confine";
 import { Failure } from "../failure";
 import { fingerprint } from "../random";
 import type { Expect, SqlCheck } from "./expect";
@@ -18,7 +19,7 @@ interface Checked {
 
 /** Folders that the user chose. They never come from a task file. */
 export interface Reach {
-  /** By default, the working folder. */
+  /** Besides the folders that are always allowed. */
   workspace?: string;
   /** By default, UNLOST_DATABASES. */
   databases?: string;
@@ -45,13 +46,6 @@ const outside = (database: string): Failure =>
     `The database ${database} is outside the workspace, so it is not read. To allow databases there, ${naming}`,
   );
 
-function isInside(path: string, folders: string[]): boolean {
-  return folders.some((folder) => {
-    const way = relative(folder, path);
-    return way.split(sep)[0] !== ".." && !isAbsolute(way);
-  });
-}
-
 async function filesAt(path: string): Promise<string[]> {
   if (!existsSync(path)) return [];
   if (!(await stat(path)).isDirectory()) return [path];
@@ -61,16 +55,15 @@ async function filesAt(path: string): Promise<string[]> {
 }
 
 async function find(database: string, candidates: string[], folders: string[]): Promise<Location> {
-  const allowed = [
-    ...folders,
-    ...(await Promise.all(folders.filter(existsSync).map((path) => realpath(path)))),
-  ];
-  // Before the disk is asked, since even a look at a network path sends credentials on Windows.
-  const inside = candidates.filter((path) => isInside(path, allowed));
-  for (const candidate of inside) {
+  let isBarred = false;
+  for (const candidate of candidates) {
+    if (!(await isConfined(candidate, folders))) {
+      isBarred = true;
+      continue;
+    }
     const files = await filesAt(candidate);
     for (const file of files) {
-      if (!isInside(await realpath(file), allowed)) return outside(database);
+      if (!(await isConfined(file, folders))) return outside(database);
       const stats = await stat(file);
       if (!stats.isFile() || stats.size > MAX_MEGABYTES * 1e6)
         return new Failure(
@@ -79,7 +72,7 @@ async function find(database: string, candidates: string[], folders: string[]): 
     }
     if (files.length > 0) return files;
   }
-  return inside.length < candidates.length ? outside(database) : missing(database);
+  return isBarred ? outside(database) : missing(database);
 }
 
 async function locate(tasks: Checked[], candidatesOf: (database: string) => string[], folders: string[]) {
@@ -98,14 +91,14 @@ async function locate(tasks: Checked[], candidatesOf: (database: string) => stri
 export async function locateDatabases(
   tasks: Checked[],
   taskFile: string,
-  { workspace = ".", databases = process.env.UNLOST_DATABASES }: Reach = {},
+  { workspace, databases = process.env.UNLOST_DATABASES }: Reach = {},
 ): Promise<void> {
   const home = dirname(resolve(taskFile));
   const named = databases ? [resolve(databases)] : [];
   await locate(
     tasks,
     (database) => [resolve(home, database), ...named.map((folder) => join(folder, basename(database)))],
-    [home, resolve(workspace), ...named],
+    [...foldersAround(taskFile), ...(workspace ? [resolve(workspace)] : []), ...named],
   );
 }
 

@@ -57,7 +57,8 @@ export class OpenFile {
   private lookAfter(milliseconds: number): void {
     this.stopLooking();
     const { signal } = (this.looking = new AbortController());
-    this.timer = setTimeout(() => void this.look(signal).catch(console.error), milliseconds);
+    const report = (error: unknown) => signal.aborted || console.error(error);
+    this.timer = setTimeout(() => void this.look(signal).catch(report), milliseconds);
   }
 
   private async look(signal: AbortSignal): Promise<void> {
@@ -66,8 +67,9 @@ export class OpenFile {
     for (const reference of this.named) if (!keys.has(reference.key)) this.files.forget(reference);
     this.named = references;
     await this.files.load(references, signal);
+    const paths = await this.files.pathsToWatch(references);
     if (signal.aborted) return;
-    this.watch(references.map((reference) => this.files.pathOf(reference)));
+    this.watch(paths);
     if (references.length > 0) this.onLooked();
   }
 

@@ -5,11 +5,14 @@ import {
   CodeActionKind,
   type Connection,
   DidChangeConfigurationNotification,
+  DidChangeWorkspaceFoldersNotification,
   type ServerCapabilities,
   type TextDocumentPositionParams,
   TextDocuments,
   TextDocumentSyncKind,
+  type WorkspaceFolder,
 } from "vscode-languageserver/node";
+import { workspace } from "../confine";
 import { complete } from "../language/completion";
 import { diagnostics } from "../language/diagnostics";
 import { quickFixes } from "../language/fixes";
@@ -18,13 +21,14 @@ import { links, outline } from "../language/navigation";
 import { OpenFile, openFiles } from "../language/open-files";
 import type { TaskDocument } from "../tasks/document";
 
-export const capabilities: ServerCapabilities = {
+const capabilities: ServerCapabilities = {
   textDocumentSync: TextDocumentSyncKind.Incremental,
   completionProvider: { triggerCharacters: ['"', "{"] },
   hoverProvider: true,
   documentSymbolProvider: { label: "Tasks" },
   documentLinkProvider: {},
   codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };
 
 const fileOf = (uri: string): OpenFile | undefined => openFiles.get(fileURLToPath(uri));
@@ -43,18 +47,35 @@ const atPosition = <Result>(answer: (document: TaskDocument, offset: number) => 
     answer(document, document.lines.offsetAt(position)),
   );
 
-/** Through the environment, the setting reaches every read in this process, and the jobs that it starts. */
-function followDatabases(connection: Connection): void {
+/** With no folder open there are none, since the working folder is then wherever the editor was started. */
+function allow(folders: WorkspaceFolder[] | null | undefined): void {
+  workspace.folders = (folders ?? []).flatMap(({ uri }) =>
+    uri.startsWith("file:") ? fileURLToPath(uri) : [],
+  );
+  for (const file of openFiles.values()) file.lookAgain();
+}
+
+/** Keeps up with the folders from which the files that tasks name may be read. */
+function followReach(connection: Connection): void {
   const section = "unlost.databases";
   const inherited = process.env.UNLOST_DATABASES ?? "";
+  // Through the environment, the setting reaches every read in this process, and the jobs that it starts.
   const read = async () => {
     const folder = (await connection.workspace.getConfiguration(section)) as string | null;
     process.env.UNLOST_DATABASES = folder || inherited;
     for (const file of openFiles.values()) file.lookAgain();
   };
   connection.onDidChangeConfiguration(() => void read());
+  connection.onInitialize(({ workspaceFolders }) => {
+    allow(workspaceFolders);
+    return { capabilities };
+  });
   connection.onInitialized(() => {
     void connection.client.register(DidChangeConfigurationNotification.type, { section });
+    connection.onNotification(
+      DidChangeWorkspaceFoldersNotification.type,
+      () => void connection.workspace.getWorkspaceFolders().then(allow),
+    );
     void read();
   });
 }
@@ -85,7 +106,7 @@ export function serveLanguage(connection: Connection): void {
   });
   documents.listen(connection);
 
-  followDatabases(connection);
+  followReach(connection);
   connection.onCompletion(atPosition(complete));
   connection.onHover(atPosition(hover));
   connection.onDocumentSymbol(onDocument(outline));

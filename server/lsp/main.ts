@@ -8,7 +8,7 @@ import {
 import { Failure, messageOf } from "../failure";
 import type { FailureData } from "../protocol";
 import { createHandlers } from "./handlers";
-import { capabilities, serveLanguage } from "./language";
+import { serveLanguage } from "./language";
 
 const FAILED = 1;
 
@@ -30,6 +30,5 @@ for (const [method, handle] of Object.entries(handlers)) {
   });
 }
 
-connection.onInitialize(() => ({ capabilities }));
 serveLanguage(connection);
 connection.listen();

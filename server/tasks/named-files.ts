@@ -1,6 +1,7 @@
 // The files that tasks name. Each is looked at once, however many tasks name it.
 import { dirname, resolve } from "node:path";
 import type { JSONPath } from "jsonc-parser";
+import { foldersAround, isConfined } from "../confine";
 import { Failure, messageOf } from "../failure";
 import { locateDatabases, locationOf } from "../grading/databases";
 import type { SqlCheck } from "../grading/expect";
@@ -56,13 +57,22 @@ export class NamedFiles {
     return this.known.get(reference.key)?.found ?? resolve(dirname(this.taskFile), reference.file);
   }
 
+  /** Where those are that may be looked at. */
+  async pathsToWatch(references: Reference[]): Promise<string[]> {
+    const paths = new Set(references.map((reference) => this.pathOf(reference)));
+    const found = new Set([...this.known.values()].map((lookup) => lookup.found));
+    const folders = foldersAround(this.taskFile);
+    for (const path of paths) if (!found.has(path) && !(await isConfined(path, folders))) paths.delete(path);
+    return [...paths];
+  }
+
   /** Looks at those that are not known yet. */
   async load(references: Reference[], signal?: AbortSignal): Promise<void> {
     const checked = references.flatMap(({ sql }) => (sql ? [{ expect: { sql: sql.check } }] : []));
     await locateDatabases(checked, this.taskFile);
     for (const reference of references) {
       if (this.known.has(reference.key)) continue;
-      const lookup = await this.lookUp(reference);
+      const lookup = await this.lookUp(reference, signal);
       // The file may have changed while it was read.
       if (signal?.aborted) return;
       this.known.set(reference.key, lookup);
@@ -89,19 +99,22 @@ export class NamedFiles {
     return { ...rest, id, ...(prompt && { system: prompt }) };
   }
 
-  private async lookUp(reference: Reference): Promise<Lookup> {
-    if (reference.sql) return this.tryQuery(reference.sql.check);
+  private async lookUp(reference: Reference, signal?: AbortSignal): Promise<Lookup> {
+    if (reference.sql) return this.tryQuery(reference.sql.check, signal);
+    const path = this.pathOf(reference);
     try {
-      return { text: await readPromptFile(this.pathOf(reference)) };
+      if (await isConfined(path, foldersAround(this.taskFile))) return { text: await readPromptFile(path) };
+      const message = `The prompt file ${reference.file} is outside the workspace (for the command, the working folder), so it is not read. Copy it there, or work from a folder that holds it.`;
+      return { problem: { severity: "error", message } };
     } catch (error) {
       return { problem: { severity: "error", message: messageOf(error) } };
     }
   }
 
-  private async tryQuery(check: SqlCheck): Promise<Lookup> {
+  private async tryQuery(check: SqlCheck, signal?: AbortSignal): Promise<Lookup> {
     const location = locationOf(check);
     const found = location instanceof Failure ? undefined : location[0];
-    const finding = this.lints ? await lintSql(check) : undefined;
+    const finding = this.lints ? await lintSql(check, signal) : undefined;
     if (!finding) return { found };
     const { severity, message, key } = finding;
     return { found, problem: { severity, message, onQuery: key === "query", isShared: key === "database" } };

@@ -1,5 +1,5 @@
 // The built worker over LSP, beside the built command.
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
@@ -34,6 +34,22 @@ test("the editor and the command report the same, and closing clears it", async 
   const broken = { start: { line: 2, character: 0 }, end: { line: 3, character: 0 } };
   expect(await file.change(broken, "")).toMatchObject([{}, { range: { start: { line: 2 } } }]);
   expect(await file.close()).toEqual([]);
+});
+
+test("a prompt file is read from any of the editor's folders, and not from the worker's own", async () => {
+  const folder = scratch();
+  for (const name of ["tasks", "prompts"]) mkdirSync(join(folder, name));
+  for (const name of ["private.txt", "prompts/p.txt"]) writeFileSync(join(folder, name), "Be brief.");
+  const client = await startLanguageClient(folder, [join(folder, "tasks"), join(folder, "prompts")]);
+  onTestFinished(client.stop);
+  const tasks = ["../prompts/p.txt", "../private.txt"].map((file) => ({
+    shards: ["a", file],
+    system: { file },
+  }));
+  const file = await client.open("tasks/my.tasks.jsonl", lines(...tasks));
+  await expect
+    .poll(() => file.diagnostics, { timeout: 20_000 })
+    .toMatchObject([{ message: expect.stringContaining("private.txt is outside the workspace") }]);
 });
 
 test("a prompt file is linked, and missed until it is made", async () => {

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
 import type { Diagnostic, PublishDiagnosticsParams, Range } from "vscode-languageserver";
 
-export async function startLanguageClient(workspace: string) {
+export async function startLanguageClient(workspace: string, folders = [workspace]) {
   const worker = fork(join(__dirname, "../../dist/worker.js"), ["--node-ipc"], {
     cwd: workspace,
     execArgv: [],
@@ -17,7 +17,12 @@ export async function startLanguageClient(workspace: string) {
     ({ uri, diagnostics }: PublishDiagnosticsParams) => listeners.get(uri)?.(diagnostics),
   );
   connection.listen();
-  await connection.sendRequest("initialize", { processId: process.pid, rootUri: null, capabilities: {} });
+  await connection.sendRequest("initialize", {
+    processId: process.pid,
+    rootUri: null,
+    capabilities: {},
+    workspaceFolders: folders.map((folder) => ({ name: "", uri: pathToFileURL(folder).href })),
+  });
 
   async function open(name: string, text: string) {
     const path = join(workspace, name);

@@ -1,8 +1,9 @@
-import { mkdir, mkdtemp, rm, truncate, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, symlink, truncate, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { workspace } from "../../server/confine";
 import { Failure } from "../../server/failure";
 import { readTaskFile } from "../../server/tasks/read";
 import { maxRecordLength } from "../../server/tasks/records";
@@ -237,6 +238,25 @@ describe("files", async () => {
     expect(problems).toMatchObject([
       { line: 2, column: 19, message: expect.stringMatching(/gone.txt.*does not exist/) },
     ]);
+  });
+
+  test("a prompt file outside the workspace is not read, even through a link", async () => {
+    const project = join(folder, "project");
+    await mkdir(join(project, "tasks"), { recursive: true });
+    await writeFile(join(project, "p.txt"), "Be brief.");
+    await writeFile(join(folder, "private.txt"), "Private.");
+    await symlink(join(folder, "private.txt"), join(project, "link.txt"));
+    await symlink(folder, join(project, "up"));
+    const { folders } = workspace;
+    workspace.folders = [project];
+    onTestFinished(() => void (workspace.folders = folders));
+    const outside = ["../../private.txt", join(folder, "private.txt"), "../link.txt", "../up/private.txt"];
+    const text = lines(...["../p.txt", ...outside].map((file) => ({ shards: [file], system: { file } })));
+    const { entries, problems } = await readTaskFile(join(project, "tasks", "a.tasks.jsonl"), text);
+    expect(entries.map(({ task }) => task.system)).toEqual(["Be brief."]);
+    expect(problems).toMatchObject(
+      outside.map(() => ({ severity: "error", message: expect.stringContaining("outside the workspace") })),
+    );
   });
 
   test.each([

@@ -27,7 +27,7 @@ type Start = (options: { wasmMemory: WebAssembly.Memory }) => Promise<Sqlite3Sta
 
 const open = new Map<string, { database: Database; golds: Map<string, Gold> }>();
 
-function goldOn(sqlite: Sqlite3Static, file: string, query: string): Gold {
+function goldOn(sqlite: Sqlite3Static, file: string, query: string, keeps: boolean): Gold {
   const { size, mtimeMs } = statSync(file);
   const key = `${size} ${mtimeMs} ${file}`;
   let entry = open.get(key);
@@ -39,7 +39,7 @@ function goldOn(sqlite: Sqlite3Static, file: string, query: string): Gold {
     open.set(key, (entry = { database: new Database(sqlite, file), golds: new Map() }));
   }
   const gold = entry.golds.get(query) ?? new Gold(entry.database, query);
-  if (gold.result.rows.length <= KEPT_ROWS) entry.golds.set(query, gold);
+  if (keeps && gold.result.rows.length <= KEPT_ROWS) entry.golds.set(query, gold);
   return gold;
 }
 
@@ -47,7 +47,8 @@ function respond(sqlite: Sqlite3Static, { files, gold: query, answer }: SqlReque
   let goldRows = 0;
   for (const file of files) {
     try {
-      const gold = goldOn(sqlite, file, query);
+      // The editor tries each query that is typed, and never asks for it again.
+      const gold = goldOn(sqlite, file, query, answer !== undefined);
       goldRows += gold.result.rows.length;
       const why = answer === undefined ? undefined : gold.fault(answer);
       if (why !== undefined) return { kind: "wrong", file, why };
