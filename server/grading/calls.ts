@@ -49,8 +49,10 @@ function faults(parameters: JsonObject, given: JsonObject): string[] {
   });
 }
 
-/** Arguments without a name take the check's parameters in order. */
+/** Arguments without a name take the check's parameters in order, unless one object holds them all. */
 function faultsOf({ parameters }: Wanted, { named, positional }: Call): string[] {
+  const [only] = positional.length === 1 && Object.keys(named).length === 0 ? positional : [];
+  if (isObject(only) && Object.keys(only).length > 0 && faults(parameters, only).length === 0) return [];
   const names = Object.keys(parameters).slice(0, positional.length);
   if (names.length < positional.length || names.some((name) => Object.hasOwn(named, name)))
     return ["there are too many arguments"];

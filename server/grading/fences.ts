@@ -4,6 +4,8 @@ export interface Fence {
   code: string;
 }
 
+export const squeezed = (code: string): string => code.replace(/\s+/g, "");
+
 /** Takes off the indent of the first line, as under a list item. */
 export function dedent(code: string): string {
   const indent = /^[ \t]*(?=\S)/.exec(code.split("\n").find((line) => line.trim()) ?? "")?.[0] ?? "";

@@ -1,5 +1,6 @@
 // Decides which number in a reply is its answer. It never sees the gold, and sees the same user turns in every
 // view, so the same reply always gets the same reading.
+import { correction } from "./corrections";
 import { type Mention, mentionsIn } from "./mentions";
 import { type Numeral, plainMath, spelledNumber } from "./numerals";
 import { partitionPoint } from "./partition-point";
@@ -154,8 +155,13 @@ function lastStated(reply: Reply): Answer | undefined {
   return undefined;
 }
 
-export function finalNumber(written: string, request: string): FinalNumber | undefined {
-  const text = plainMath(written);
+/** The reply takes its answer back, works out another, and then states that one. */
+function isRetracted({ text, lastResult }: Reply, { start }: Answer, last: Answer | undefined): boolean {
+  if (start === undefined || last?.start === undefined || last.value !== lastResult?.value) return false;
+  return last.start > lastResult.start && correction.test(text.slice(start, lastResult.start));
+}
+
+function answerIn(text: string, request: string): FinalNumber | undefined {
   const mentions = mentionsIn(text);
   const reply = {
     text,
@@ -171,8 +177,26 @@ export function finalNumber(written: string, request: string): FinalNumber | und
     bold &&
     bold.arrival > marked.start &&
     bold.value === reply.lastResult?.value;
-  if (marked && !isRestated) return { ...marked, source: "marked answer" };
-  if (bold) return { ...bold, source: "bold answer" };
   const last = lastStated(reply) ?? spelledAnswer(text.replace(/^\*+/, ""));
+  if (marked && !isRestated && !isRetracted(reply, marked, last))
+    return { ...marked, source: "marked answer" };
+  if (bold) return { ...bold, source: "bold answer" };
   return last && { ...last, source: "final number" };
+}
+
+const checking = /^[ #*]{0,8}(?:(?:let's|let me|to) )?(?:double-)?(?:check|verify|verification)\b/im;
+
+/** A closing check works back from the answer, so its results are not the answer. */
+function checkedAnswer(text: string, request: string): FinalNumber | undefined {
+  const start = text.search(checking);
+  const check = text.slice(start);
+  if (start <= 0 || check.search(marks) >= 0 || correction.test(check)) return undefined;
+  const answer = answerIn(text.slice(0, start), request);
+  if (!answer || answer.source === "final number") return undefined;
+  return mentionsIn(check).some(({ value }) => value === answer.value) ? answer : undefined;
+}
+
+export function finalNumber(written: string, request: string): FinalNumber | undefined {
+  const text = plainMath(written);
+  return checkedAnswer(text, request) ?? answerIn(text, request);
 }

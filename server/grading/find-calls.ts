@@ -1,4 +1,5 @@
 // Finds the function calls in a reply, as Python-style text or as JSON, and tells them from prose about functions.
+import { replacement } from "./corrections";
 import { isObject, objectSpans, parseObject } from "./last-object";
 import { type Call, parseCall } from "./python-call";
 
@@ -48,23 +49,31 @@ function endOfArguments(text: string, open: number): number | undefined {
   return undefined;
 }
 
+/** How Llama 3.1 names the function whose arguments follow. */
+const llamaTag = /<function=([\w.-]+)>\s*$/;
+
 function candidatesIn(reply: string, known: Known): Found[] {
   const objects = objectSpans(reply).map(({ start, end }) => ({
     start,
     read: (): Found | undefined => {
-      const calls = jsonCalls(parseObject(reply.slice(start, end)), known);
+      const named = parseObject(reply.slice(start, end));
+      const [, name] = llamaTag.exec(reply.slice(Math.max(0, start - 250), start)) ?? [];
+      const calls = name && named ? [{ name, named, positional: [] }] : jsonCalls(named, known);
       return calls.length > 0 ? { start, end, calls, isDoubtful: false } : undefined;
     },
   }));
   let failures = 0;
   const openings = reply.matchAll(/(?<![\w.]|\bdef )[a-z_](?:[\w.]|-(?=[a-z])){0,200}(?=\()/gi);
-  const texts = Array.from(openings, ({ 0: name, index: start }) => ({
+  const texts = Array.from(openings, ({ 0: written, index: start }) => ({
     start,
     read: (): Found | undefined => {
-      if (failures > MAX_FAILURES) return undefined;
-      const end = endOfArguments(reply, start + name.length);
-      const call = end === undefined ? undefined : parseCall(name, reply.slice(start + name.length, end));
-      // What stands inside a wrapper such as print() is looked at next.
+      // OpenAI's models see their tools in a namespace of this name.
+      const name = known.has(written) ? written : written.replace(/^functions\./, "");
+      if (failures > MAX_FAILURES || (name === "print" && !known.has(name))) return undefined;
+      const open = start + written.length;
+      const end = endOfArguments(reply, open);
+      const call = end === undefined ? undefined : parseCall(name, reply.slice(open, end));
+      // What stands inside a wrapper such as str() is looked at next.
       if (end === undefined || !call || (!known.has(name) && /^[\w.]+\(/.test(String(call.positional[0])))) {
         failures++;
         return undefined;
@@ -83,7 +92,10 @@ function candidatesIn(reply: string, known: Known): Found[] {
   return found;
 }
 
-/** A call that is said again after some prose counts once. */
+const keyOf = ({ name, named, positional }: Call): string =>
+  JSON.stringify([name, Object.entries(named).sort(([a], [b]) => a.localeCompare(b)), positional]);
+
+/** A call that is said again after some prose counts once, and corrected calls replace those to their function. */
 export function findCalls(reply: string, known: Known): Call[] {
   const lists: Found[][] = [];
   for (const found of candidatesIn(reply, known)) {
@@ -92,13 +104,21 @@ export function findCalls(reply: string, known: Known): Call[] {
     if (isNext) list.push(found);
     else lists.push([found]);
   }
-  const keyOf = ({ name, named, positional }: Call) => JSON.stringify([name, named, positional]);
-  const said = new Set<string>();
-  return lists
-    .filter((list) => list.some(({ isDoubtful }) => !isDoubtful))
-    .flatMap((list) => {
-      const fresh = list.flatMap(({ calls }) => calls).filter((call) => !said.has(keyOf(call)));
-      for (const call of fresh) said.add(keyOf(call));
-      return fresh;
-    });
+  let calls: Call[] = [];
+  let said = new Set<string>();
+  let end = 0;
+  for (const list of lists.filter((found) => found.some(({ isDoubtful }) => !isDoubtful))) {
+    const made = list.flatMap((found) => found.calls);
+    if (replacement.test(reply.slice(end, list[0]?.start))) {
+      const names = new Set(made.map(({ name }) => name));
+      calls = calls.filter(({ name }) => !names.has(name));
+      said = new Set(calls.map(keyOf));
+    }
+    for (const call of made.filter((one) => !said.has(keyOf(one)))) {
+      calls.push(call);
+      said.add(keyOf(call));
+    }
+    end = list.at(-1)?.end ?? end;
+  }
+  return calls;
 }

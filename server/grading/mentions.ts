@@ -30,7 +30,7 @@ const afterEquals = /[=≈][\s*]{0,4}(?:about |approximately )?\p{Sc}?$/u;
 const beforeOperator = /^%?(?: ?[a-z/]{1,15}){0,2}\)? ?(?:[-+×x*·÷/]|\\times|\\div|\\cdot) ?\(?\p{Sc}?\d/u;
 const afterOperator = /\d ?[-+×*·÷] ?\p{Sc}?$/u;
 const settingWords =
-  /\b(?:in|over|after|for|per|every|each|during|within|across|among|between|out of|all|from|on|first|last|next|those|these|the|his|her|their|than|not) \p{Sc}?$/iu;
+  /\b(?:in|over|after|for|per|every|each|during|within|across|among|between|out of|all|from|on|first|last|next|those|these|the|his|her|their|than|not|instead of) \p{Sc}?$/iu;
 
 const unitOf = (left: string, right: string): string | undefined =>
   (/^\**(?: [a-z-]{1,15})?? ([a-z]{2,20}[^\Wisu]s)\b/i.exec(right) ??

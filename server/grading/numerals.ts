@@ -14,6 +14,7 @@ export const plainMath = (text: string): string =>
   text
     .replace(/\^\{?[-\d]{1,3}\}?|[²³]/g, (power) => `^${power.replace(/[\^{}]/g, "")}`)
     .replace(/(\d)([¼-¾⅐-⅞])/g, "$1 $2")
+    .replace(/(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))/g, ",")
     .normalize("NFKC")
     .replace(/\u2044/g, "/")
     .replace(/\u2212/g, "-")

@@ -1,5 +1,6 @@
 // Finds the Python in a reply. Which of it is the answer, and which an example, is decided in sandbox/harness.py.
-import { dedent, fencesIn } from "./fences";
+import { correctionAfterFences } from "./corrections";
+import { dedent, fencesIn, squeezed } from "./fences";
 
 const definition = /^[ \t]*(?:def \w+ ?[([]|\w+ ?= ?lambda\b)/m;
 const statement =
@@ -19,12 +20,32 @@ function unfenced(reply: string): string {
   return code.join("\n").trim();
 }
 
+/** An explanation may quote the start of a function, which must not replace the whole of it. */
+function withoutQuotations(blocks: string[]): string[] {
+  let latest = "";
+  return blocks.filter((code) => {
+    if (!definition.test(code)) return true;
+    if (!/\b(?:return|lambda)\b/.test(code) && latest.includes(squeezed(code))) return false;
+    latest = squeezed(code);
+    return true;
+  });
+}
+
+/** A session at the prompt may follow the code in its block. */
+function withoutSession(code: string): string {
+  const [before = ""] = code.split(/^>>> /m, 1);
+  return definition.test(before) ? before.trim() : code;
+}
+
 /** Empty unless the reply defines a function. */
 export function pythonBlocks(reply: string): string[] {
   const fenced = fencesIn(reply)
     .filter(({ language }) => /^(?:|py|python\d?)$/.test(language))
-    .map(({ code }) => code);
-  if (fenced.some((code) => definition.test(code))) return fenced;
+    .map(({ code }) => withoutSession(code));
+  if (fenced.some((code) => definition.test(code))) {
+    const corrected = unfenced(correctionAfterFences(reply));
+    return withoutQuotations(definition.test(corrected) ? [...fenced, corrected] : fenced);
+  }
   const first = definition.exec(reply);
   if (!first) return [];
   const code = unfenced(reply);

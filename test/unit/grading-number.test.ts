@@ -5,7 +5,16 @@ import { checkNumber } from "../../server/grading/number";
 import { hasSharedData, sharedData } from "../support/shared-data";
 
 const readings: Record<string, [reply: string, answer: number, not?: number][]> = {
+  "what follows the answer": [
+    ["The answer is 16.\n\nWait, I forgot two eggs. 16 + 2 = 18. So she has 18 eggs.", 18, 16],
+    ["The answer is 18. Wait, is it? 18 / 2 = 9. Yes.", 18, 9],
+    ["**Answer: 18**\n\n**Check:** 18 / 2 = **9**", 18, 9],
+    ["She makes **$18** a day.\n\nLet's verify: 18 / 2 = 9 eggs.", 18, 9],
+    ["So **18**.\nCheck: 18 / 2 = 9. Oops, 10 are sold, so 10 * 2 = 20.", 20, 18],
+    ["She earns $18 instead of $16.", 18, 16],
+  ],
   "ways to write a number": [
+    ["It is 1\u202f200 dollars.", 1200, 200],
     ["$100.00", 100, 1],
     ["18.0", 18, 180],
     ["18.00", 18],

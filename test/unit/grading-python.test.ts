@@ -21,6 +21,9 @@ const doing = (statement: string) => py(`def mean(xs):\n    ${statement.replaceA
 
 test.concurrent.for([
   ["floats that differ in the last digits", py(right), "passes"],
+  ["an explanation that quotes its first line", `${py(right)}\nIt begins:\n${py("def mean(xs):")}`, "passes"],
+  ["a session after the code", py(`${right}\n>>> mean([1])\n1.0`), "passes"],
+  ["a correction without a fence", `${doing("return 0")}\nOops, corrected:\n\n${right}`, "passes"],
   ["a wrong function", doing("return max(xs)"), "fails"],
   ["a function that only prints", doing("print(sum(xs) / len(xs))"), "fails"],
   [

@@ -40,9 +40,15 @@ async function located(query: string, database = "zoo.sqlite", folder = home, re
 }
 
 const fours = "SELECT name, kilos FROM animals WHERE legs = 4";
+const subquery = "SELECT 4 FROM animals";
 const byLegs = "SELECT name FROM animals ORDER BY legs";
 const nobody = `SELECT a.name FROM animals a JOIN keepers k ON a.keeper = k.id WHERE k.town = "Lima"`;
 const endless = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n)";
+
+test("a gold query that is being tried can be given up", async () => {
+  const { sql } = await located(`${endless} SELECT count(*) FROM n`);
+  await expect(lintSql(sql, AbortSignal.timeout(100))).rejects.toMatchObject({ name: "TimeoutError" });
+});
 
 test.each([
   [fours, `Use this:\n${fence("sql", `-- it's; short\n${fours}; -- done`)}\nOK?`, "passes"],
@@ -52,6 +58,25 @@ test.each([
     `The query is:\n\nSELECT name, kilos\nFROM animals\n\nWHERE legs = 4\n\nThe SELECT picks two columns from it.`,
     "passes",
   ],
+  [fours, `${fours}\nExplanation: it counts legs.`, "passes"],
+  [fours, `${fours}\nLet me know if you need more.`, "passes"],
+  [fours, "Select name, kilos\nFrom animals\nWhere legs = 4;", "passes"],
+  [fours, `The query is "${fours}".`, "passes"],
+  [fours, `**${fours}**`, "passes"],
+  [fours, `${fours};\n\n- **SELECT name, kilos FROM animals** picks the columns`, "passes"],
+  [
+    fours,
+    `${fence("sql", `SELECT name, kilos FROM animals WHERE legs IN (${subquery})`)}\nIts subquery:\n${fence("sql", subquery)}`,
+    "passes",
+  ],
+  [fours, `<sql>${fours}</sql>`, "passes"],
+  [fours, fence("python", `db.execute("""\n${fours}\n""")`), "passes"],
+  [fours, `${fence("sql", fours)}\nFirst the columns:\n${fence("sql", "SELECT name, kilos")}`, "passes"],
+  [fours, fence("sql", `CREATE TABLE animals (legs);\nINSERT INTO animals VALUES (4);\n${fours};`), "passes"],
+  [fours, `${fence("sql", byLegs)}\nWait, I forgot the legs:\n\n${fours};`, "passes"],
+  [fours, `${fence("sql", fours)}\nCorrection: \`${byLegs}\``, "fails"],
+  [fours, `${fence("sql", fours)}\nTo see them all, use \`${byLegs}\`.`, "passes"],
+  ["SELECT name FROM animals WHERE legs > 3", "SELECT name FROM animals WHERE legs >= 3", "fails"],
   [fours, `Try \`${fours}\` and see.`, "passes"],
   [fours, `${fence("sql", byLegs)}\nOr rather \`\`\`${fours}\`\`\``, "passes"],
   [

@@ -31,7 +31,7 @@ function conditionsIn(sql: string, { reads }: Result): Conditions {
 }
 
 const valuesOf = ({ literals }: Conditions): string =>
-  JSON.stringify([...new Set(literals.map(({ value }) => value))].sort());
+  JSON.stringify([...new Set(literals.map(({ value, isExcluded }) => `${isExcluded} ${value}`))].sort());
 
 export class Gold {
   readonly result: Result;
