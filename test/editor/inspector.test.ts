@@ -131,6 +131,12 @@ test("blame goes on behind another tab, and names the reply", async () => {
   await textOf(inspector.reply(3).getByRole("article", { name: "Without history" })).toContain("Paris");
 });
 
+test("a person overrules a grade", async () => {
+  await inspector.reply(3).getByRole("button", { name: "Mark right" }).click();
+  await textOf(inspector.reply(3).locator(".original .grade")).toMatch(/Right\s*Overruled/);
+  await saved().toContainEqual(expect.objectContaining({ message: 5, score: 1 }));
+});
+
 test("Ollama cannot score, so one click draws the heat map on the engine", async () => {
   await inspector.press("h");
   await inspector.button(/Score with SmolLM2-135M-Instruct/).click();

@@ -30,8 +30,7 @@ export function ChatList({ desk, list }: Props) {
             indeterminate={ticked > 0 && ticked < list.matching}
             onChange={() => desk.act(() => (ticked > 0 ? library.untickAll() : library.tickRows()))}
           />
-          {ticked > 0 && `${whole(ticked)} ticked of `}
-          {list.matching < list.total && ticked === 0 && `${whole(list.matching)} of `}
+          {list.matching < list.total && `${whole(list.matching)} of `}
           {plural(list.total, "chat")}
         </label>
         <button
@@ -46,6 +45,7 @@ export function ChatList({ desk, list }: Props) {
       <WorkStatus work={desk.suggesting} doing="Suggesting labels" />
       {ticked > 0 && (
         <div class="ticked">
+          <p class="muted">{whole(ticked)} ticked</p>
           <button class="primary" onClick={() => desk.makeTasks(desk.chosen)}>
             Make tasks from these chats
           </button>
@@ -61,7 +61,11 @@ function Rows({ desk, list }: Props) {
   const { library } = desk;
   const scroller = useRef<HTMLDivElement>(null);
   const [top, setTop] = useState(0);
-  useLayoutEffect(() => scroller.current?.scrollTo(0, 0), [library.filter]);
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo(0, 0);
+    setTop(0);
+    void desk.attempt(() => library.scrollTo(0));
+  }, [library.filter]);
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element || list.position === null) return;

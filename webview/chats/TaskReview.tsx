@@ -66,7 +66,7 @@ function Draft({ draft, review: { leftOut } }: { draft: TaskDraft; review: Revie
           checked={!leftOut.has(draft)}
           onChange={toggle}
         />{" "}
-        <label class="line remark">
+        <label class="line remark draft-name">
           Task{" "}
           <input
             type="text"

@@ -62,7 +62,7 @@ function Drawn(props: Props) {
             text={content}
             body={body}
             reasoning={reasoning}
-            markdown={props.markdown && (role === "assistant" || role === "user")}
+            markdown={props.markdown && role === "assistant"}
             heading={
               <>
                 {culprit && <span class="flag">Where it went wrong</span>}
