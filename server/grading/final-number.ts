@@ -124,6 +124,9 @@ function boldAnswer(reply: Reply): Mention | undefined {
 
 const turnsToUser = /\?[\s*]*$|\b(?:let me know|tell me|feel free)\b/i;
 
+/** The start of a line of working, up to a later term: "20 (lunch) + ". */
+const unfinishedSum = /^\s*\p{Sc}?\d.{0,80} [+×÷] \p{Sc}?$/u;
+
 /** The bullets of a closing list make one statement. */
 function startOfList(text: string, start: number): number {
   const isBullet = (index: number) => /^[-*•] /.test(text.slice(index, index + 2));
@@ -148,6 +151,8 @@ function lastStated(reply: Reply): Answer | undefined {
   for (const sentence of reply.text.split(sentenceEnd).reverse()) {
     const start = end - sentence.length;
     const answer = mainNumber(between(reply, start, end));
+    if (answer && unfinishedSum.test(sentence.slice(0, answer.start - start)) && !sentence.includes("="))
+      return undefined;
     if (answer && !turnsToUser.test(sentence))
       return countingAsked(reply, answer, between(reply, startOfList(reply.text, start), end));
     end = start - 1;

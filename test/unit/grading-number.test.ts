@@ -4,6 +4,10 @@ import { describe, expect, test } from "vitest";
 import { checkNumber } from "../../server/grading/number";
 import { hasSharedData, sharedData } from "../support/shared-data";
 
+test("a reply that ends in an unfinished sum gives no answer", () => {
+  expect(checkNumber(9, "In all:\n\n20 cookies (lunch) + 9 cookies (left over)").answer).toBeNull();
+});
+
 const readings: Record<string, [reply: string, answer: number, not?: number][]> = {
   "what follows the answer": [
     ["The answer is 16.\n\nWait, I forgot two eggs. 16 + 2 = 18. So she has 18 eggs.", 18, 16],
