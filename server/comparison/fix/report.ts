@@ -28,7 +28,7 @@ function verdictOn({ ranking, winner, finding }: Search, folder: FixFolder): str
     case "not-confirmed":
       return `Not confirmed: ${name} ranked first, but that may have been chance. ${heldOut}`;
     case "too-few-tasks":
-      return `Too few tasks to confirm a fix: ${name} ranked first (${seen}), but that takes ${FEWEST_TO_CONFIRM} different tasks with checks, and there ${folder.tasks.length === 1 ? "is 1" : `are ${folder.tasks.length}`}.`;
+      return `Too few tasks to confirm a fix: ${name} ranked first (${seen}). Confirming it takes ${FEWEST_TO_CONFIRM} different tasks with checks, and there ${folder.tasks.length === 1 ? "is 1" : `are ${folder.tasks.length}`}.`;
     case "nothing-helped":
       return `No remedy helped. The chat as it is scores ${Math.round(leader.trial.before)}.`;
   }
