@@ -51,8 +51,9 @@ beforeAll(async () => {
   });
   editor = session.editor;
   inspector = new InspectorPage(editor.report.frame);
-  // The explorer has the menu once the extension has its icon.
-  await editor.page.locator(".activitybar").getByRole("tab", { name: "Unlost" }).waitFor();
+  // An editor that is still starting closes its menus, so wait until this file has woken the extension.
+  await editor.page.getByRole("treeitem", { name: "log.jsonl" }).click();
+  await editor.statusBar.getByText("smollm2").waitFor({ timeout: MINUTES });
 });
 
 screenshotFailures(() => editor);
