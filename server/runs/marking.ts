@@ -36,7 +36,8 @@ export const isSolved = (turns: Turn[]): boolean => decidingTurn(turns)?.grade?.
 function gradeOf(task: Task, expect: Expect, { reply, span }: Turn, marker: Marker) {
   // The same in every view, so that a judge cannot favour one.
   const context = { turns: userTurns("cleaned", task, 0), ...marker };
-  return grade(expect, span ?? reply, context);
+  // A span outlasts its check when a run is graded again by another.
+  return grade(expect, (extracted(task) && span) ?? reply, context);
 }
 
 /** Under the lic protocol. */

@@ -52,11 +52,11 @@ export const followersOf = (task: Task, settings: Settings): ViewName[] =>
 function scriptsOfSample(task: Task, sample: number, settings: Settings, missing: ViewName[]): Script[] {
   const simulated = hasSimulatedUser(task, settings);
   const followers = followersOf(task, settings);
-  const seed = deriveSeed(settings.seed, task.id, sample);
   const byTurns = new Map<string, Script>();
   for (const wanted of missing) {
     const view = followers.includes(wanted) ? "sharded" : wanted;
-    const turns = userTurns(view, task, seed);
+    // Only one view draws on the seed, which costs a hash.
+    const turns = userTurns(view, task, view === "shuffled" ? deriveSeed(settings.seed, task.id, sample) : 0);
     const isUnique = view === "consolidated" || (simulated && isChat(view));
     const done = settings.views.includes(view) && !missing.includes(view);
     const key = isUnique || done ? view : JSON.stringify(turns);
@@ -75,8 +75,10 @@ export function callsOf({ task, view, turns, followers, done }: Script, settings
     if (played === "recap") return 1 + grading;
     if (isChat(played))
       return simulated ? turns.length * (3 + judgeCalls(task.expect)) - 1 : turns.length + grading;
-    const tries = followers.includes(played) ? turns.length : 1;
-    return tries * ((played === "consolidated" ? 2 : 1) + grading);
+    const replying = played === "consolidated" ? 2 : 1;
+    return followers.includes(played)
+      ? turns.length * (replying + 1 + judgeCalls(task.expect))
+      : replying + grading;
   };
   return followers.reduce((sum, follower) => sum + callsIn(follower), done ? 0 : callsIn(view));
 }

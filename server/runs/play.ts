@@ -5,8 +5,8 @@ import { isChat, type ViewName, withClosing, withoutClosing } from "../conversat
 import { Failure, messageOf } from "../failure";
 import { assertGradable } from "../grading/databases";
 import type { Result, Turn } from "./format";
-import { playWithUser, tryAnswer } from "./lic/chat";
-import { hasSimulatedUser, isAttempt, isSolved, markLast } from "./marking";
+import { chatWithUser, playUntilSolved, read, tryAnswer } from "./lic/chat";
+import { hasSimulatedUser, isSolved, markLast } from "./marking";
 import type { Script } from "./plan";
 import { type Stage, Take } from "./take";
 import { markUse } from "./use";
@@ -46,32 +46,38 @@ const isSimulated = ({ task, stage }: Take): boolean => hasSimulatedUser(task, s
 async function playAlone(take: Take, texts: string[]): Promise<void> {
   const { task, view, turns } = take;
   assertGradable(task);
-  if (view === "consolidated") return restartAt(take, texts, [texts.length - 1]);
-  await (isSimulated(take) && isChat(view) ? playWithUser(take) : answer(take, take.chat(texts)));
+  if (view === "consolidated") return answer(take, restart(take, texts));
+  if (isSimulated(take) && isChat(view)) await playUntilSolved(take, chatWithUser(take));
+  else await answer(take, take.chat(texts));
   markUse(task, view, turns);
 }
 
 async function follow(take: Take, sharded: Turn[]): Promise<void> {
+  if (take.view !== "recap") return playUntilSolved(take, restartAtEach(take, sharded));
   const { task } = take;
-  const texts = sharded.map(({ user }) => user);
-  if (take.view !== "recap") {
-    const attempts = sharded.flatMap((turn, position) => (isAttempt(turn) ? [position] : []));
-    return restartAt(take, texts, attempts.length > 0 ? attempts : [texts.length - 1]);
-  }
   take.adopt(sharded);
   if (isSimulated(take) && isSolved(sharded)) return;
-  const recap = recapTurn(texts.map((text) => withoutClosing(text, task)));
+  const recap = recapTurn(sharded.map(({ user }) => withoutClosing(user, task)));
   await answer(take, take.chat([withClosing(recap, task)]));
 }
 
-/** A new chat at each of these turns, on the user turns up to it, until one is right. */
-async function restartAt(take: Take, texts: string[], positions: number[]): Promise<void> {
-  for (const position of positions) {
-    const told = texts.slice(0, position + 1);
-    const prompt = take.view === "consolidated" ? await consolidate(take, told) : joinTurns(told);
-    await answer(take, take.restart(prompt, position));
-    if (isSolved(take.turns)) return;
-  }
+/**
+ * A fresh reply at each turn of the sharded chat, read as that chat's were. Chances that depended on how that
+ * chat fared would favour it: so its questions count as turns, and it is carried on where it stopped early.
+ */
+async function* restartAtEach(take: Take, sharded: Turn[]): AsyncGenerator<Turn> {
+  const told = [];
+  for (const stretch of [sharded, chatWithUser(take.unrecorded(sharded))])
+    for await (const { user, shard } of stretch) {
+      told.push(user);
+      for await (const turn of restart(take, told)) yield await read(take, Object.assign(turn, { shard }));
+    }
+}
+
+/** The reply of a new chat to these user turns. */
+async function* restart(take: Take, told: string[]): AsyncGenerator<Turn> {
+  const prompt = take.view === "consolidated" ? await consolidate(take, told) : joinTurns(told);
+  yield* take.restart(prompt, told.length - 1);
 }
 
 async function consolidate(take: Take, told: string[]): Promise<string> {

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { copyFile, mkdtemp, readdir, rename, rm, rmdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
+import { readOverrules } from "../annotations/overrules";
 import { annotationsPath } from "../annotations/store";
 import { Failure } from "../failure";
 import { judgeCalls } from "../grading/expect";
@@ -102,12 +103,17 @@ async function writeResults(
   const meter = new Meter(0, (await run.outcomes()).length, hooks.onProgress);
   const halt = new AbortController();
   const signal = AbortSignal.any([hooks.signal, halt.signal]);
+  const overruleOf = await readOverrules(run.path);
   let changed = 0;
   const regradeTask = async (task: Task) => {
     signal.throwIfAborted();
-    const before = [];
+    const before: Result[] = [];
     for await (const result of run.results(task.id)) before.push(result);
-    const after = await markAgain(task, run.manifest, before, { judge, signal });
+    const marked = await markAgain(task, run.manifest, before, { judge, signal });
+    // An error is played again, and a person's grade would pass to a conversation that they never saw.
+    const after = marked.map((result, index) =>
+      result.error !== undefined && overruleOf(result) ? (before[index] ?? result) : result,
+    );
     appendLines(path, after);
     changed += before.filter((result, index) => scoreOf(result) !== scoreOf(after[index] ?? result)).length;
     meter.count(before.length, 0);

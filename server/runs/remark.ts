@@ -1,8 +1,8 @@
 // Grades conversations that were played already, as playing them would have.
-import { isChat, userTurns } from "../conversation/views";
+import { userTurns } from "../conversation/views";
 import { Failure, messageOf } from "../failure";
 import type { Task } from "../tasks/task";
-import type { Manifest, Result, Turn } from "./format";
+import type { Manifest, Result } from "./format";
 import { hiddenShards } from "./lic/user";
 import { hasSimulatedUser, isSolved, markAttempt, type Marker, markLast, markSilence } from "./marking";
 import { followersOf } from "./plan";
@@ -26,7 +26,7 @@ export async function markAgain(
   for (const result of new Set([...leads.values(), ...results])) {
     const lead = followers.includes(result.view) ? leads.get(result.sample) : undefined;
     // When the sharded chat is played again, what was built on it must be too.
-    result.error = lead?.error ?? (await markOne(task, manifest, result, lead, marker));
+    result.error = lead?.error ?? (await markOne(task, manifest, result, marker));
   }
   return results;
 }
@@ -36,7 +36,6 @@ async function markOne(
   task: Task,
   { settings, logged }: Manifest,
   { view, turns, error }: Result,
-  lead: Result | undefined,
   marker: Marker,
 ): Promise<string | undefined> {
   const simulated = hasSimulatedUser(task, settings);
@@ -49,21 +48,16 @@ async function markOne(
       await markLast(task, turns, marker);
       return undefined;
     }
-    const tries = lead && view !== "recap" ? lead.turns.filter(({ grade }) => grade).length : turns.length;
-    await markUntilSolved(task, turns.slice(0, tries), marker);
+    for (const turn of turns) if (!isSolved(turns)) await markAttempt(task, turn, marker);
+    markSilence(task, turns);
     if (logged || isSolved(turns)) return undefined;
-    const hadMore = isChat(view)
-      ? hiddenShards(task, turns).length > 0
-      : turns.length < tries || (view === "recap" && turns.at(-1)?.kind !== undefined);
+    // A reply to a whole request has no kind, and nothing ever follows it.
+    const hadMore =
+      turns.at(-1)?.kind !== undefined && (view === "recap" || hiddenShards(task, turns).length > 0);
     return hadMore ? STOPPED_EARLY : undefined;
   } catch (fault) {
     marker.signal.throwIfAborted();
     if (fault instanceof Failure && fault.fatal) throw fault;
     return messageOf(fault);
   }
-}
-
-async function markUntilSolved(task: Task, turns: Turn[], marker: Marker): Promise<void> {
-  for (const turn of turns) if (!isSolved(turns)) await markAttempt(task, turn, marker);
-  markSilence(task, turns);
 }

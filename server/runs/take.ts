@@ -50,6 +50,13 @@ export class Take {
     }
   }
 
+  /** A copy of the script's own chat, to carry on where nothing shows or stores it. */
+  unrecorded(turns: Turn[]): Take {
+    const copy = new Take({ ...this.stage, onText: undefined }, this.script, this.script.view);
+    copy.adopt(turns);
+    return copy;
+  }
+
   /** Carries on the chat so far. */
   chat(texts: Iterable<string> | AsyncIterable<string>): AsyncGenerator<Turn> {
     return this.play(this.turns, texts, this.turns.length);

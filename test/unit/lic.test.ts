@@ -1,5 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { chatHandlers } from "../../server/lsp/handlers/chats";
+import { Random } from "../../server/random";
 import { spanIn } from "../../server/runs/lic/reader";
+import { openRun } from "../../server/runs/open";
 import { regrade } from "../../server/runs/regrade";
 import { linesOf, scratch, taskFile } from "../support/scratch";
 import { scriptedModel, scriptedRun } from "../support/scripted-model";
@@ -158,30 +161,55 @@ describe("a chat with a simulated user", () => {
 
 describe("the views that are built on that chat", () => {
   const views = ["sharded", "cleaned", "recap"];
+  const regraded = (folder, expect) =>
+    regrade(
+      { folder, tasks: taskFile([{ ...task, expect }]), workspace: scratch(), access: {} },
+      { signal: new AbortController().signal },
+    );
 
-  test("cleaned has a try at the same turns, on the same words and seeds", async () => {
+  test("cleaned replies at the same turns, to the same words and with the same seeds", async () => {
     const model = saying(["Is it so?", "3", "Is it so?", "4"]);
     const { result } = await play(model, helperThat(), { views });
     const told = result("sharded").turns.map(({ user }) => user);
-    expect(result("cleaned").turns).toMatchObject([
-      { user: told.slice(0, 2).join("\n\n") },
-      { user: told.join("\n\n"), fresh: true },
-    ]);
-    const seedOf = (text) => model.requests.find((request) => last(request) === text).seed;
-    expect(result("cleaned").turns.map(({ user }) => seedOf(user))).toEqual([told[1], told[3]].map(seedOf));
-    expect(
-      model.requests
-        .filter((request) => last(request).includes("\n\n"))
-        .map(({ messages }) => messages.length),
-    ).toEqual([1, 1]);
+    const prompts = result("cleaned").turns.map(({ user }) => user);
+    expect(prompts).toEqual(told.map((_, turn) => told.slice(0, turn + 1).join("\n\n")));
+    expect(scores(result("cleaned"))).toEqual([undefined, 0, 0, 0]);
+    const requestOf = (text) => model.requests.find((request) => last(request) === text);
+    expect(prompts.map(requestOf)).toMatchObject(
+      told.map((text) => ({ seed: requestOf(text).seed, messages: [{ role: "user" }] })),
+    );
     expect(result("recap").turns).toHaveLength(5);
   });
 
   test("cleaned stops at its own first right try, and a solved chat needs no recap", async () => {
     const { result } = await play(saying(["Is it so?", "3", "4", "7"], "7"), helperThat(), { views });
-    expect(scores(result("cleaned"))).toEqual([1]);
+    expect(scores(result("cleaned"))).toEqual([undefined, 1]);
     expect(result("recap").turns).toEqual(result("sharded").turns);
   });
+
+  test("cleaned hears the shards that a chat which stopped early never told", async () => {
+    const { result } = await play(saying(["3", "7"]), helperThat(), {
+      views: ["sharded", "cleaned", "consolidated"],
+    });
+    expect(scores(result("sharded"))).toEqual([0, 1]);
+    expect(result("cleaned").turns.at(-1).user).toBe(
+      "Add my numbers.\n\nhm That is all.\n\nhm Another is 5.\n\nhm One is 2.",
+    );
+    expect(result("consolidated").hidden).toHaveLength(4);
+  });
+
+  test.each([0, 0.5])(
+    "a model that ignores its history, and asks in %d of its replies, shows no contamination",
+    async (asking) => {
+      // Not from the request's seed, since a real model draws otherwise from another prompt.
+      const random = new Random(1);
+      const model = scriptedModel(() =>
+        random.chance(asking) ? "Is it so?" : random.chance(0.3) ? "7" : "0",
+      );
+      const { report } = await play(model, helperThat(), { views: ["sharded", "cleaned"], samples: 400 });
+      expect(Math.abs((await report()).effects.contamination.difference)).toBeLessThan(8);
+    },
+  );
 
   test("a resumed cleaned view replays the stored turns", async () => {
     const failing = scriptedModel((request) =>
@@ -199,20 +227,31 @@ describe("the views that are built on that chat", () => {
   test("graded again, the first right attempt counts, and a chat that stopped too soon is to be replayed", async () => {
     const { folder } = await play(saying(["3", "4", "7"]), helperThat(), { views });
     const by = async (number) => {
-      const tasks = taskFile([{ ...task, expect: { number } }]);
-      const done = await regrade(
-        { folder, tasks, workspace: scratch(), access: {} },
-        { signal: new AbortController().signal },
-      );
-      return linesOf(done.folder, "results.jsonl");
+      return linesOf((await regraded(folder, { number })).folder, "results.jsonl");
     };
     expect(await by(7)).toEqual(linesOf(folder, "results.jsonl"));
     expect((await by(4)).map(scores)).toEqual([
       [0, 1, undefined],
       [0, 1, undefined],
-      [0, 0, undefined],
+      [0, 0, 0, 0],
     ]);
     expect((await by(9)).map(({ error }) => /stopped at an answer/.test(error))).toEqual([true, true, true]);
+  });
+
+  test("graded again by a check of another kind, the whole reply counts", async () => {
+    const { folder } = await play(saying(["7 apples"]));
+    const done = await regraded(folder, { number: 7, contains: "apples" });
+    expect(linesOf(done.folder, "results.jsonl").map(scores)).toEqual([[1]]);
+  });
+
+  test("graded again, a chat that a person has judged is not given up for another", async () => {
+    const { folder } = await play(saying(["7"]));
+    await chatHandlers(() => {})["annotations/edit"]({
+      ref: { folder, task: "sum", view: "sharded", sample: 0 },
+      edit: { type: "overrule", message: 1, score: 0.5 },
+    });
+    const report = await (await openRun((await regraded(folder, { number: 9 })).folder)).report();
+    expect(report.views.sharded).toMatchObject({ score: 50, errors: 0 });
   });
 });
 

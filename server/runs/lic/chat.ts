@@ -8,17 +8,14 @@ import type { Take } from "../take";
 import { readReply } from "./reader";
 import { hiddenShards, nextUserTurn, type Said } from "./user";
 
-export async function playWithUser(take: Take): Promise<void> {
+/** Carries the chat on until every shard is told, and grades nothing. */
+export async function* chatWithUser(take: Take): AsyncGenerator<Turn> {
   const { stage, task, sample, view, turns } = take;
   const seed = deriveSeed(stage.settings.seed, task.id, sample);
   const told: Said[] = [];
 
   async function* userTurns(): AsyncGenerator<string> {
-    for (
-      let left = task.shards.length;
-      left > 0 && !isSolved(turns);
-      left = hiddenShards(task, turns).length
-    ) {
+    for (let left; (left = hiddenShards(task, turns).length) > 0;) {
       const said =
         turns.length === 0
           ? { text: task.shards[0] ?? "", shard: 0 }
@@ -35,8 +32,19 @@ export async function playWithUser(take: Take): Promise<void> {
 
   for await (const turn of take.chat(userTurns())) {
     turn.shard = told.at(-1)?.shard;
-    Object.assign(turn, await readReply(stage.helper, task, turn.reply));
+    yield await read(take, turn);
+  }
+}
+
+export const read = async ({ stage, task }: Take, turn: Turn): Promise<Turn> =>
+  Object.assign(turn, await readReply(stage.helper, task, turn.reply));
+
+/** Asks for no reply after the first right attempt. */
+export async function playUntilSolved(take: Take, replies: AsyncIterable<Turn>): Promise<void> {
+  const { stage, task, turns } = take;
+  for await (const turn of replies) {
     await stage.aside(() => markAttempt(task, turn, stage));
+    if (isSolved(turns)) return;
   }
   markSilence(task, turns);
 }
