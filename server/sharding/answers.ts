@@ -2,6 +2,7 @@
 import { Failure } from "../failure";
 import type { Expect } from "../grading/expect";
 import { isObject } from "../grading/last-object";
+import { spelledNumber } from "../grading/numerals";
 import type { QuestionColumns } from "../protocol";
 
 /** `unknown` is for a file whose numbers may be written either way. */
@@ -15,7 +16,7 @@ const spreadsheetError = /^#(?:N\/A|#{2,}|[A-Z/0]+[!?])$/;
 
 /** A number with its sign, wherever an account puts it, and its currency or unit. */
 const dressed =
-  /^([-−+(]?)(?:\p{Sc}\s?)?(-?)([\d.,'’\s]*\d\.?)([eE][-+]?\d+)?(?:\s?(?:%|\p{Sc})| \p{Ll}{2,})?([-)]?)$/u;
+  /^([-−+(]?)(?:\p{Sc}\s?)?(-?)([\d.,'’\s]*\d\.?)([eE][-+]?\d+)?(?:\s?(?:%|\p{Sc})| (\p{Ll}{2,}))?([-)]?)$/u;
 const notations = {
   point: /^(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[,'’\s]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.\d+)?$/,
   comma: /^(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[.'’\s]\d{3})+)(?:,\d+)?$/,
@@ -24,12 +25,17 @@ const notations = {
 /** The value of a number with a decimal point, and with a decimal comma, where it can be read so. */
 function readings(text: string): { point?: number; comma?: number } {
   const narrow = text.replace(/[！-～]/g, (wide) => wide.normalize("NFKC"));
-  const [, sign = "", innerSign = "", written, exponent = "", lastSign = ""] = dressed.exec(narrow) ?? [];
+  const [, sign = "", innerSign = "", written, exponent = "", unit = "", lastSign = ""] =
+    dressed.exec(narrow) ?? [];
   if (written === undefined) return {};
   const digits = written.replace(/\.$/, "");
   const minus = /[-−(]/.test(sign + innerSign + lastSign) ? "-" : "";
+  // "Million" is no unit.
+  const zeros = Math.log10(spelledNumber(`one ${unit}`)?.value ?? 1);
   const read = (notation: RegExp, plain: string) => {
-    const value = notation.test(digits) ? Number(minus + plain + exponent) : NaN;
+    const value = notation.test(digits)
+      ? Number(`${minus}${plain}e${Number(exponent.slice(1)) + zeros}`)
+      : NaN;
     // A longer number would be rounded, and is matched as a text.
     return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : undefined;
   };

@@ -135,6 +135,7 @@ describe("an answer", () => {
     ["18 eggs", { number: 18 }],
     ["3 May", { contains: "3 May" }],
     ["25%", { number: 25 }],
+    ["$1.1 million", { number: 1_100_000 }],
     ["2,5", { number: 2.5 }],
     ["1.5E+3", { number: 1500 }],
     [7, { number: 7 }],
