@@ -86,10 +86,8 @@ class TestRun {
     for (const [, item] of file.children) {
       const entry = this.tree.entryOf(item);
       if (!entry || excluded.has(item) || !(chosen.has(file) || chosen.has(item))) continue;
-      if (entry.hasCheck) {
-        items.set(entry.id, item);
-        this.run.enqueued(item);
-      } else {
+      if (entry.hasCheck) items.set(entry.id, item);
+      else {
         this.run.skipped(item);
         this.say(`${entry.id} is skipped: it has no "expect", and so cannot pass or fail.`);
       }
@@ -123,10 +121,11 @@ class TestRun {
           for (const outcome of await worker.call("sharding/tests", { folder, view, last }))
             this.show(outcome, pending);
         }));
+      // A read is not waited for: one that queued behind the run's set-up would earn a pause four times as long.
       // A failure stays in `reading`, and comes out of the last read.
-      const look = throttled(300, () =>
-        runner.working(folder) ? read(false).catch(() => undefined) : undefined,
-      );
+      const look = throttled(300, () => {
+        if (runner.working(folder)) read(false).catch(() => undefined);
+      });
       subscriptions.push(
         run.token.onCancellationRequested(() => runner.stop(folder)),
         runner.onDidChange((attempt) => attempt.folder === folder && look()),

@@ -34,11 +34,8 @@ export async function execute(
   const { settings } = folder.manifest;
   const isDone: IsDone = (result) => folder.has(result);
   const totalCalls = plan(folder.tasks, settings).calls;
-  const meter = new Meter(
-    totalCalls - plan(folder.tasks, settings, isDone).calls,
-    totalCalls,
-    hooks.onProgress,
-  );
+  const callsDone = folder.isEmpty ? 0 : totalCalls - plan(folder.tasks, settings, isDone).calls;
+  const meter = new Meter(callsDone, totalCalls, hooks.onProgress);
   const halt = new AbortController();
   const signal = AbortSignal.any([hooks.signal, halt.signal]);
   setMaxListeners(0, signal);

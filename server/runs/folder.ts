@@ -47,6 +47,11 @@ export class RunFolder extends Run {
   }
 
   /** As of the last reading. */
+  get isEmpty(): boolean {
+    return this.byTask.size === 0;
+  }
+
+  /** As of the last reading. */
   has(result: Key): boolean {
     return this.byTask.get(result.task)?.has(keyOf(result)) ?? false;
   }

@@ -107,18 +107,20 @@ const turnSchema = z.object({
 export type Turn = z.infer<typeof turnSchema>;
 
 /** One line of `results.jsonl`. Its score is the last grade among its turns, unless it has an error. */
-export const resultSchema = z.object({
-  task: z.string(),
-  view: z.enum(viewNames),
-  /** From 0. */
-  sample: z.int(),
-  turns: z.array(turnSchema),
-  /** Calls to the model that are no part of the chat: those that wrote a consolidated prompt. */
-  hidden: z.array(turnSchema).optional(),
-  error: z.string().optional(),
-  /** The view that sends the very same turns, and whose conversation this repeats. */
-  sameAs: z.enum(viewNames).optional(),
-});
+export const resultSchema = z.compile(
+  z.object({
+    task: z.string(),
+    view: z.enum(viewNames),
+    /** From 0. */
+    sample: z.int(),
+    turns: z.array(turnSchema),
+    /** Calls to the model that are no part of the chat: those that wrote a consolidated prompt. */
+    hidden: z.array(turnSchema).optional(),
+    error: z.string().optional(),
+    /** The view that sends the very same turns, and whose conversation this repeats. */
+    sameAs: z.enum(viewNames).optional(),
+  }),
+);
 export type Result = z.infer<typeof resultSchema>;
 export type Key = Pick<Result, "task" | "view" | "sample">;
 

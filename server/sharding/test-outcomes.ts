@@ -1,10 +1,11 @@
 // A run as the Test Explorer shows it: each task passes or fails as soon as its last conversation ends.
+import { join } from "node:path";
 import { mean } from "simple-statistics";
 import { outcomeOf } from "../analysis/outcome";
 import type { ViewName } from "../conversation/views";
 import { Follower } from "../jsonl";
 import type { Result, TestOutcome } from "../protocol";
-import type { RunFolder } from "../runs/folder";
+import { RESULTS_FILE, RunFolder } from "../runs/folder";
 import { decidingTurn, resultSchema } from "../runs/format";
 
 const isRight = (result: Result): boolean => outcomeOf(result).score === 1;
@@ -42,17 +43,17 @@ export function testOutcome(task: string, view: ViewName, results: Result[]): Te
   };
 }
 
-/** Keeps the text of unfinished tasks only. */
+/** Keeps the text of unfinished tasks only, and never reads the snapshot. */
 export class TestFollower {
   private readonly follower;
   private readonly unfinished = new Map<string, Result[]>();
 
-  constructor(private readonly run: RunFolder) {
-    this.follower = new Follower(run.resultsPath, resultSchema);
+  constructor(private readonly folder: string) {
+    this.follower = new Follower(join(folder, RESULTS_FILE), resultSchema);
   }
 
   async news(view: ViewName): Promise<TestOutcome[]> {
-    const { views, samples } = this.run.manifest.settings;
+    const { views, samples } = (await RunFolder.readManifest(this.folder)).settings;
     const ended: TestOutcome[] = [];
     await this.follower.catchUp(({ record }) => {
       const results = this.unfinished.get(record.task) ?? [];

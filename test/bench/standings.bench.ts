@@ -2,7 +2,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { asLines } from "../../server/jsonl";
-import { RunFolder } from "../../server/runs/folder";
 import { settingsSchema } from "../../server/runs/format";
 import { runWith } from "../../server/runs/run";
 import { shardFile } from "../../server/sharding/bulk";
@@ -33,9 +32,7 @@ export default async function standings(folder: string) {
   const settings = settingsSchema.parse({ samples: 1, views: ["sharded", "cleaned"] });
   const setup = { source: "q.tasks.jsonl", tasks: entries.map(({ task }) => task), settings };
   await runWith({ model, helper: model }, setup, join(runs, "run"), {}, hooks);
-  const [results] = await timed(async () =>
-    new TestFollower(await RunFolder.open(join(runs, "run"))).news("sharded"),
-  );
+  const [results] = await timed(async () => new TestFollower(join(runs, "run")).news("sharded"));
   const known = new Standings();
   const [first, { tasks }] = await timed(() => known.of(setup.source, entries, runs));
   const [again] = await timed(() => known.of(setup.source, entries, runs));

@@ -104,7 +104,7 @@ test("a test passes, fails with both replies, or errors", async () => {
   });
   const tasks = [task("sound"), task("spoilt", ["It is red.", "It is big."]), task("broken")];
   const follower = new TestFollower(
-    await played(tasks, { views: ["sharded", "cleaned"], samples: 2 }, model),
+    (await played(tasks, { views: ["sharded", "cleaned"], samples: 2 }, model)).path,
   );
   const outcomes = Object.fromEntries((await follower.news("sharded")).map((one) => [one.task, one]));
   expect(outcomes).toMatchObject({

@@ -65,7 +65,7 @@ export function shardingHandlers(notify: Notify): Handlers<ShardingCalls> {
     },
     "sharding/tests": async ({ folder, view, last }) => {
       if (!RunFolder.exists(folder)) return [];
-      const follower = followers.get(folder) ?? new TestFollower(await standings.open(folder));
+      const follower = followers.get(folder) ?? new TestFollower(folder);
       if (last) followers.delete(folder);
       else followers.set(folder, follower);
       return follower.news(view);
