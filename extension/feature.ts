@@ -21,5 +21,5 @@ export interface Feature {
   commands: Record<string, (...given: never[]) => unknown>;
   /** Reads its folders again. */
   refresh?: () => void;
-  disposables: vscode.Disposable[];
+  disposables: { dispose(): unknown }[];
 }

@@ -3,6 +3,14 @@
 export const plural = (amount: number, noun: string): string =>
   `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 
+export const listed = (items: string[]): string => new Intl.ListFormat("en").format(items);
+
+/** What rounds to zero has no sign. */
+export const fixed = (value: number, digits: number): string => Number(value.toFixed(digits)).toFixed(digits);
+
+export const withSign = (value: number, digits: number): string =>
+  (Number(value.toFixed(digits)) > 0 ? "+" : "") + fixed(value, digits);
+
 export const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
 
 /** Rounded as befits an estimate. */

@@ -1,9 +1,10 @@
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Preparation } from "../backends/backend";
+import { assertExportable, type ExportFiles, exportTo } from "../documents/export";
 import { asText } from "../documents/text";
 import { ablationsFolder, folderName } from "../paths";
 import { fingerprint } from "../random";
+import { ablationBlocks, exportableAblation } from "../training/ablation/export";
 import { AblationFolder } from "../training/ablation/folder";
 import { createAblation, planAblation, reopenAblation, setUpAblation } from "../training/ablation/plan";
 import { runAblation } from "../training/ablation/queue";
@@ -22,6 +23,7 @@ import {
   PROBLEMS_FOUND,
   type Program,
 } from "./command";
+import { withExportOptions } from "./export-options";
 import { ProgressDisplay, watching } from "./progress";
 import { fineTuneOf, withRecipeOptions } from "./recipe-options";
 
@@ -34,10 +36,12 @@ export function addAblateCommand(program: Program, print: Print): void {
     .argument("<tasks>", "a task file with checks")
     .option("--variant <variants...>", `${papers.join(", ")}, or SETTING=VALUE (default: the first four)`)
     .option("--seeds <n>", "how many seeds each is trained with", count, 2)
-    .option("--out <folder>", "the ablation's folder (default: under .unlost/ablations)")
-    .option("--html <file>", "also write the table and its chart as a web page");
-  withRecipeOptions(ablate, "paper-objective").action(
-    async (tasks, { variant: variants = papers, seeds, out, html, detach, dryRun, ...flags }) => {
+    .option("--out <folder>", "the ablation's folder (default: under .unlost/ablations)");
+  withRecipeOptions(withExportOptions(ablate), "paper-objective").action(
+    async (tasks, { variant: variants = papers, seeds, out, detach, dryRun, ...others }) => {
+      const { html, markdown, csv, junit, ...flags } = others;
+      const files = { html, markdown, csv, junit };
+      assertExportable(files);
       const signal = interruption();
       const display = new ProgressDisplay();
       const onProgress = (step: Preparation) => display.show(step.message, step.fraction);
@@ -50,7 +54,7 @@ export function addAblateCommand(program: Program, print: Print): void {
       const path =
         out ?? join(ablationsFolder("."), folderName(source, choices.model, fingerprint(setup).slice(0, 8)));
       if (AblationFolder.exists(path) && !dryRun)
-        return print(await carryOnAblation(await reopenAblation(setup, path), detach, signal, html));
+        return print(await carryOnAblation(await reopenAblation(setup, path), detach, signal, files));
 
       const { jobs, plan } = await planAblation(setup, path, options).finally(() => display.close());
       const [short, long] = plan.seconds.map(duration);
@@ -60,7 +64,7 @@ export function addAblateCommand(program: Program, print: Print): void {
       ].join("\n");
       if (dryRun) return print({ value: plan, text });
       console.error(text);
-      print(await carryOnAblation(await createAblation(setup, jobs, path, signal), detach, signal, html));
+      print(await carryOnAblation(await createAblation(setup, jobs, path, signal), detach, signal, files));
     },
   );
 }
@@ -69,11 +73,11 @@ export async function carryOnAblation(
   folder: AblationFolder,
   detach: boolean | undefined,
   signal: AbortSignal,
-  html?: string,
+  files: ExportFiles = {},
 ): Promise<Printout> {
   if (detach) {
     await launch(folder, accessTo());
-    return ablationOutcome(folder, html);
+    return ablationOutcome(folder, files);
   }
   await watching(runAblation(folder.path, accessTo(), signal), async (display) => {
     const job = (await folder.status()).jobs.find(({ state }) => state === "running");
@@ -81,17 +85,18 @@ export async function carryOnAblation(
   });
   const { state } = await folder.status();
   const status = state === "finished" ? 0 : state === "failed" ? PROBLEMS_FOUND : INTERRUPTED;
-  return { ...(await ablationOutcome(folder, html)), status };
+  return { ...(await ablationOutcome(folder, files)), status };
 }
 
-export async function ablationOutcome(folder: AblationFolder, html?: string): Promise<Printout> {
+export async function ablationOutcome(folder: AblationFolder, files: ExportFiles = {}): Promise<Printout> {
   const [status, variants] = [await folder.status(), await ablationResults(folder)];
-  const { title, subtitle, verdict, table, notes } = summarise(status, variants);
-  const blocks = [{ verdict }, { table }, { lines: notes }];
-  if (html !== undefined)
-    await writeFile(html, (await import("../documents/html")).asHtml({ title, subtitle, blocks }));
+  const summary = summarise(status, variants);
+  await exportTo(files, exportableAblation(status, variants, summary));
   const { state } = status;
   const next = state === "running" ? "To look again: unlost jobs show" : "To go on: unlost jobs resume";
   const lines = [`The ablation is ${state}.${state === "finished" ? "" : ` ${next} "${folder.path}"`}`];
-  return { value: { folder: folder.path, state, verdict, variants }, text: asText([...blocks, { lines }]) };
+  return {
+    value: { folder: folder.path, state, verdict: summary.verdict, variants },
+    text: asText([...ablationBlocks(summary), { lines }]),
+  };
 }

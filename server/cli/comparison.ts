@@ -7,7 +7,7 @@ import { planOf, setUpFix } from "../comparison/fix/plan";
 import { findFix } from "../comparison/fix/play";
 import { builtInRemedies } from "../comparison/fix/remedies";
 import { reportOnFix } from "../comparison/fix/report";
-import { exportTo, type Format } from "../documents/export";
+import { assertExportable, type ExportFiles, exportTo } from "../documents/export";
 import { asText } from "../documents/text";
 import { Failure } from "../failure";
 import { fixesFolder, folderName } from "../paths";
@@ -35,8 +35,6 @@ import {
   withModelOptions,
 } from "./model-options";
 import { ProgressDisplay } from "./progress";
-
-type Files = Partial<Record<Format, string>>;
 
 export function addComparisonCommands(program: Program, print: Print): void {
   withExportOptions(
@@ -82,6 +80,7 @@ export function addComparisonCommands(program: Program, print: Print): void {
         tasks,
         { remedies, prompt: prompts, system, out, limit, tags, databases, dryRun, ...chosen },
       ) => {
+        assertExportable(chosen);
         const settings = {
           ...chosen,
           system: system === undefined ? undefined : await readPromptFile(system),
@@ -115,7 +114,7 @@ export function addComparisonCommands(program: Program, print: Print): void {
     );
 }
 
-async function compare(pathA: string, pathB: string, isGate: boolean, files: Files): Promise<Printout> {
+async function compare(pathA: string, pathB: string, isGate: boolean, files: ExportFiles): Promise<Printout> {
   const [a, b] = [await openRun(pathA), await openRun(pathB)];
   const comparison = await compareRuns(a, b);
   // Before any refusal, so that a CI service shows the reason too.
@@ -144,7 +143,7 @@ async function compare(pathA: string, pathB: string, isGate: boolean, files: Fil
   };
 }
 
-async function reportOnSearch(folder: FixFolder, files: Files): Promise<Printout> {
+async function reportOnSearch(folder: FixFolder, files: ExportFiles): Promise<Printout> {
   const report = await reportOnFix(folder);
   await exportTo(files, exportableFix(report));
   const { finding = null, verdict, winner = null, ranking, snippets, notes, state } = report;

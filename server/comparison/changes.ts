@@ -30,7 +30,11 @@ function modelChanges({ settings: a, model: one }: Manifest, { settings: b, mode
     ...change("adapter", a.adapter, b.adapter),
     ...change("weights", one.digest ?? undefined, other.digest ?? undefined),
   ];
-  return [...(weights ? [weights] : []), ...change("server", one.server, other.server)];
+  const [server] = [
+    ...change("server", one.server, other.server),
+    ...change("server's address", one.address, other.address),
+  ];
+  return [weights, server].filter((found) => found !== undefined);
 }
 
 /** Named elsewhere, or no setting of the conversations that are compared. */

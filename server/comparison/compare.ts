@@ -3,7 +3,7 @@ import { pairedEffect } from "../analysis/intervals";
 import type { Comparison, LabelledRun, Report, Standings, ViewName } from "../protocol";
 import type { Run } from "../runs/open";
 import { labelsOf, settingChanges, traitsOf } from "./changes";
-import { changeIn, differencesOf, flipsIn, matchTasks, scoresOf } from "./match";
+import { changeIn, differencesOf, flipsIn, isUnjudgedFall, matchTasks, scoresOf } from "./match";
 import { notesOn, obstaclesTo, verdictOn, warningOn } from "./wording";
 
 const viewsOf = ({ manifest }: Run): ViewName[] => manifest.settings.views;
@@ -32,6 +32,9 @@ export async function compareRuns(a: Run, b: Run): Promise<Comparison> {
     .map((view) => ({ view, scores: scoresOf(matches, view) }))
     .filter(({ scores }) => scores.length > 0);
   const views = Object.fromEntries(scored.map(({ view, scores }) => [view, changeIn(scores, scored.length)]));
+  const unjudged = scored
+    .filter(({ scores }) => isUnjudgedFall(scores, scored.length))
+    .map(({ view }) => view);
   const changes = settingChanges(a, b);
   return {
     runs,
@@ -42,7 +45,7 @@ export async function compareRuns(a: Run, b: Run): Promise<Comparison> {
     warning: warningOn(changes),
     notes: notesOn(matching, changes, unshared),
     flipped: flipsIn(matches, shared),
-    obstacles: obstaclesTo(runs, matching, matches.length > 0 ? scored.length : shared.length),
+    obstacles: obstaclesTo(runs, matching, matches.length > 0 ? scored.length : shared.length, unjudged),
   };
 }
 

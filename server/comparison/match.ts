@@ -71,18 +71,29 @@ export const differencesOf = (scores: TaskScores[]): number[] =>
   scores.map(({ before, after }) => after - before);
 
 /** `viewCount` views are each a chance of a false alarm, so they share the allowance (Bonferroni). */
+function isRegression(differences: number[], viewCount: number): boolean {
+  // Only a fall counts, so a view's allowance is one tail of the interval, and never more than the 95% one's.
+  const tail = Math.min(FALSE_ALARMS / 2, FALSE_ALARMS / viewCount);
+  return pairedEffect(differences, undefined, 1 - 2 * tail).high < 0;
+}
+
 export function changeIn(scores: TaskScores[], viewCount = 1): ViewChange {
   const differences = differencesOf(scores);
-  const effect = pairedEffect(differences);
-  // Only a fall counts, so a view's allowance is one tail of the interval.
-  const tail = FALSE_ALARMS / viewCount;
   return {
-    ...effect,
+    ...pairedEffect(differences),
     before: mean(scores.map(({ before }) => before)),
     after: mean(scores.map(({ after }) => after)),
-    regressed: effect.high < 0 && pairedEffect(differences, undefined, 1 - 2 * tail).high < 0,
+    regressed: isRegression(differences, viewCount),
   };
 }
+
+/** The score fell, on so few tasks that the gate would let any fall pass. */
+export const isUnjudgedFall = (scores: TaskScores[], viewCount: number): boolean =>
+  mean(differencesOf(scores)) < 0 &&
+  !isRegression(
+    scores.map(() => -100),
+    viewCount,
+  );
 
 export const flipsIn = (matches: Match[], views: ViewName[]): Flip[] =>
   views

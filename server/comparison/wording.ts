@@ -1,10 +1,8 @@
 // A comparison in words.
-import { findingOf, MEANINGFUL } from "../analysis/intervals";
+import { FEWEST_TASKS, findingOf, MEANINGFUL } from "../analysis/intervals";
 import type { Comparison, Effect, LabelledRun, SettingChange, ViewName } from "../protocol";
-import { plural } from "../units";
+import { listed, plural } from "../units";
 import type { Matching } from "./match";
-
-export const listed = (items: string[]): string => new Intl.ListFormat("en").format(items);
 
 /** Whole points, except that 0.3 must not read as 0: it decides the verdict. */
 const figure = (points: number): string =>
@@ -66,7 +64,13 @@ function unsound(name: string, { state, done, total, failed }: LabelledRun): (st
   ];
 }
 
-export function obstaclesTo([a, b]: Comparison["runs"], matching: Matching, viewCount: number): string[] {
+/** `unjudged` are the views where B scored lower, on too few tasks for any fall to count. */
+export function obstaclesTo(
+  [a, b]: Comparison["runs"],
+  matching: Matching,
+  viewCount: number,
+  unjudged: ViewName[],
+): string[] {
   const compared = matching.matches.length;
   const possible = compared + matching.changed + Math.min(matching.onlyBefore, matching.onlyAfter);
   return [
@@ -76,6 +80,8 @@ export function obstaclesTo([a, b]: Comparison["runs"], matching: Matching, view
     compared > 0 &&
       compared < possible / 2 &&
       `Most tasks differ between the runs: only ${compared} of ${possible} can be compared. Run both on one task file.`,
+    unjudged.length > 0 &&
+      `B scored lower in ${listed(unjudged)}, and ${plural(compared, "task")} cannot show even a fall from 100 to 0. Run both on ${FEWEST_TASKS} tasks or more.`,
     ...unsound("A", a),
     ...unsound("B", b),
   ].filter((obstacle) => obstacle !== false);

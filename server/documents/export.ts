@@ -1,18 +1,20 @@
-// Writes a result in the formats that were asked for. Each format is loaded on first use.
+// Writes a result in the formats that were asked for.
+import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { asCsv, type CsvCell } from "../csv";
 import { Failure, messageOf } from "../failure";
 import type { Document } from "./document";
-import type { TestCase } from "./junit";
+import { asJunit, type TestCase } from "./junit";
 import { asMarkdown } from "./markdown";
 
-export const formatNames = ["html", "markdown", "csv", "junit"] as const;
+const formatNames = ["html", "markdown", "csv", "junit"] as const;
 export type Format = (typeof formatNames)[number];
+export type ExportFiles = Partial<Record<Format, string>>;
 
 type Lazy<T> = T | Promise<T>;
 
-/** A run, a comparison or a search for a fix, as an export sees it. */
+/** A run, a comparison, a search for a fix or an ablation, as an export sees it. */
 export interface Exportable {
   title: string;
   document(): Lazy<Omit<Document, "title">>;
@@ -27,10 +29,23 @@ const formats: Record<Format, (result: Exportable) => Promise<string>> = {
   html: async (result) => (await import("./html")).asHtml(await documentOf(result)),
   markdown: async (result) => asMarkdown(await documentOf(result)),
   csv: async (result) => asCsv(await result.rows()),
-  junit: async (result) => (await import("./junit")).asJunit(result.title, await result.cases()),
+  junit: async (result) => asJunit(result.title, await result.cases()),
 };
 
-export async function exportTo(paths: Partial<Record<Format, string>>, result: Exportable): Promise<void> {
+/** No export is JSON, while every task file, log and result is. Long work asks before it starts. */
+export function assertExportable(paths: ExportFiles): void {
+  const taken = new Set<string>();
+  for (const path of formatNames.flatMap((format) => paths[format] ?? [])) {
+    if (/\.jsonl?$/i.test(path) && existsSync(path))
+      throw new Failure(`${path} holds data, which an export would replace. Choose another file.`);
+    if (taken.has(resolve(path)))
+      throw new Failure(`${path} is named for two formats. Give each a file of its own.`);
+    taken.add(resolve(path));
+  }
+}
+
+export async function exportTo(paths: ExportFiles, result: Exportable): Promise<void> {
+  assertExportable(paths);
   for (const format of formatNames) {
     const path = paths[format];
     if (path === undefined) continue;

@@ -85,6 +85,13 @@ test("among two kinds of server, the address and the key go to the OpenAI-compat
   expect(ollama.chats()[0].body.messages[0].content).toBe(`Be exact.\n\n${promptLibrary.at(-1).text}`);
 });
 
+test("a search whose export would replace its tasks is refused before it starts", async () => {
+  const { server, tasks, flags } = await prepared(2);
+  const { status, json } = await unlost(["fix", ...flags, "--model", "ollama:lost", "--csv", tasks]);
+  expect([status, json.error]).toEqual([2, expect.stringContaining("holds data")]);
+  expect(server.requests).toEqual([]);
+});
+
 test("a search for a fix connects once, and leaves ordinary runs and its snippets", async () => {
   const { server, at, flags } = await prepared(24);
   const { status, json } = await unlost([

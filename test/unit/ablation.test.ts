@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { Random } from "../../server/random";
-import { figureOf } from "../../server/training/ablation/results";
+import { exportableAblation } from "../../server/training/ablation/export";
+import { figureOf, VIEWS } from "../../server/training/ablation/results";
 import { summarise } from "../../server/training/ablation/summary";
 import { changesOf } from "../../server/training/ablation/variants";
 
@@ -37,13 +38,15 @@ test("a difference that one seed contradicts is noise", () => {
   expect(change(55).real).toBe(true);
 });
 
-test("of four equal variants, one is called different in at most 5% of ablations", () => {
+test("of two equal variants, one is called different in either view in at most 5% of ablations", () => {
   const random = new Random("ablation");
-  const alarms = Array.from({ length: 400 }, () => {
-    const chances = Array.from({ length: 100 }, () => random.integer(0, 100) / 100);
-    const job = () => [tested(chances.map((chance) => (random.chance(chance) ? 100 : 0)))];
+  const score = () => (random.chance(0.5) ? 100 : 0);
+  const job = () => [
+    new Map(times(200, 0).map((_, id) => [String(id), { sharded: score(), full: score() }])),
+  ];
+  const alarms = Array.from({ length: 600 }, () => {
     const baseline = job();
-    return [1, 2, 3, 4].some(() => figureOf("sharded", job(), baseline, 4).change.real);
+    return [job(), job()].some((own) => VIEWS.some((view) => figureOf(view, own, baseline, 2).change.real));
   });
   expect(alarms.filter(Boolean).length / alarms.length).toBeLessThanOrEqual(0.05);
 });
@@ -58,4 +61,31 @@ test("the verdict names what differs and what is noise", () => {
   expect(verdict).toBe(
     "rank=1 is worse on sharded than the baseline. The differences of rank=8 are within the noise.",
   );
+});
+
+test("a variant that has finished fewer seeds than were planned says so", () => {
+  const test = [tested(times(200, 50))];
+  const jobs = [0, 1].map((seed) => ({ seed, state: "finished" }));
+  const { notes } = summarise({ source: "a", jobs }, [
+    { name: "rank=1", sharded: figureOf("sharded", test, test, 1) },
+  ]);
+  expect(notes).toContain("rank=1 rests on 1 of the 2 seeds.");
+});
+
+test("an export has a row for each variant and view, and a case for each job", () => {
+  const jobs = ["finished", "failed", "stopped"].map((state, seed) => ({ variant: "rank=1", seed, state }));
+  const sharded = figureOf("sharded", [tested(times(200, 30))], [tested(times(200, 50))], 2);
+  const [status, rows] = [{ source: "a", jobs }, [{ name: "rank=1", sharded }]];
+  const exportable = exportableAblation(status, rows, summarise(status, rows));
+  expect(exportable.rows()[1]).toEqual([
+    "rank=1",
+    "sharded",
+    1,
+    30,
+    -20,
+    sharded.change.low,
+    sharded.change.high,
+    true,
+  ]);
+  expect(exportable.cases().map(({ problem }) => problem)).toEqual([undefined, "error", "skipped"]);
 });

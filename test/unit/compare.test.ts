@@ -172,3 +172,20 @@ test("where a task lacks a view, as in a log, each view is compared on the tasks
   expect(views).toMatchObject({ sharded: { difference: -100 }, full: { difference: 0 } });
   expect(flipped).toHaveLength(5);
 });
+
+test("a fall on tasks too few for any fall to show is unfit for a gate", async () => {
+  const obstaclesOn = async (count: number, respond: Respond) => {
+    const tasks = sums(count);
+    return (await compareRuns(await played(perfect, { tasks }), await played(respond, { tasks }))).obstacles;
+  };
+  expect(await obstaclesOn(6, () => WRONG)).toEqual([expect.stringContaining("6 tasks cannot show even")]);
+  expect(await obstaclesOn(6, perfect)).toEqual([]);
+  expect(await obstaclesOn(7, lostOn(1))).toEqual([]);
+});
+
+test("one name on two servers that give no digest is a change", async () => {
+  const [a, b] = [await played(perfect), await played(perfect)];
+  Object.assign(a.manifest.model, { digest: null, address: "a" });
+  Object.assign(b.manifest.model, { digest: null, address: "b" });
+  expect((await compareRuns(a, b)).changes).toMatchObject([{ setting: "server's address" }]);
+});

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "cheerio";
 import { parse } from "csv-parse/sync";
@@ -10,6 +10,8 @@ import { compareRuns } from "../../server/comparison/compare";
 import { exportableComparison } from "../../server/comparison/exports/comparison";
 import { exportableRun } from "../../server/comparison/exports/run";
 import { type Exportable, exportTo, type Format } from "../../server/documents/export";
+import { points, signed } from "../../server/documents/figures";
+import { asJunit } from "../../server/documents/junit";
 import { asMarkdown } from "../../server/documents/markdown";
 import { scratch } from "../support/scratch";
 import { hasReplied, played, RIGHT, sums, taskNumber, WRONG } from "../support/scripted-runs";
@@ -148,4 +150,30 @@ test("a file that cannot be written is named", async () => {
   await expect(exportTo({ csv: folder }, exportableRun(await mixedRun()))).rejects.toThrow(
     `Cannot write ${folder}`,
   );
+});
+
+test("JUnit is well formed for an empty message, and for one that ends a CDATA section", async () => {
+  const messages = ["", "a[b[0]]>1"];
+  const xml = asJunit(
+    "",
+    messages.map((message) => ({ group: "g", name: "n", problem: "error", message })),
+  );
+  expect(xml).not.toContain("]]>");
+  const [suite] = (await parseStringPromise(xml)).testsuites.testsuite;
+  expect(suite.testcase.map(({ error }) => error[0].$.message)).toEqual(messages);
+});
+
+test("an export replaces neither data nor another export, and then writes nothing", async () => {
+  const run = await mixedRun();
+  const [results, page] = [readFileSync(run.resultsPath), join(scratch(), "page")];
+  const write = (paths: object) => exportTo({ html: page, ...paths }, exportableRun(run));
+  await expect(write({ csv: run.resultsPath })).rejects.toThrow("holds data");
+  await expect(write({ junit: page })).rejects.toThrow("a file of its own");
+  expect(readFileSync(run.resultsPath)).toEqual(results);
+  expect(existsSync(page)).toBe(false);
+});
+
+test("a figure that rounds to zero has no sign", () => {
+  expect([-0.04, 0.04, 0.06, -2].map(signed)).toEqual(["0.0", "0.0", "+0.1", "-2.0"]);
+  expect(points(-0.04)).toBe("0.0");
 });

@@ -77,6 +77,15 @@ describe("a search for a fix", () => {
     expect(verdict).toMatch(/^Not confirmed: ask-dont-guess/);
   });
 
+  test("does not give up on the last remedy because the first round showed no gain", async () => {
+    const { setUp, run } = searching({ remedies: ["ask-dont-guess"] });
+    const first = new Set((await setUp()).stages[0].tasks.map(({ id }) => id));
+    const { finding } = await run((request) =>
+      first.has(`t${taskNumber(request)}`) ? RIGHT : obedient(request),
+    );
+    expect(finding).toBe("confirmed");
+  });
+
   test("says when tasks are too few, and when nothing helps", async () => {
     const few = [
       ...sums(19),

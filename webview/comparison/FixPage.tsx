@@ -3,7 +3,7 @@ import type { Activity, FixReport, RankedRemedy } from "../../server/protocol";
 import { plural } from "../../server/units";
 import { Banner } from "../Banner";
 import { IntervalChart } from "../charts/IntervalChart";
-import { points } from "../format";
+import { points, signed } from "../format";
 import { useStored, useStoredScroll } from "../host";
 import { ask, useAnswer, useEditor } from "./link";
 import {
@@ -15,7 +15,6 @@ import {
   Head,
   Notes,
   OpenLink,
-  signed,
   Unreadable,
 } from "./parts";
 
@@ -92,11 +91,6 @@ function Findings({ report }: { report: FixReport }) {
   }, [report]);
 }
 
-const seconds = (value: number): string =>
-  value
-    .toLocaleString("en", { minimumFractionDigits: 1, maximumFractionDigits: 1, signDisplay: "exceptZero" })
-    .replace("-", "−");
-
 function Winner({
   winner: { name, summary, trial, runs },
   finding,
@@ -127,7 +121,7 @@ function Winner({
             </dd>
             <dt class="muted">Each answer</dt>
             <dd>
-              {signed(trial.extra.tokens)} tokens, {seconds(trial.extra.seconds)} seconds
+              {signed(trial.extra.tokens)} tokens, {signed(trial.extra.seconds, 1)} seconds
             </dd>
           </dl>
           <p class="muted">
@@ -172,7 +166,7 @@ function Ranking({ ranking }: Pick<FixReport, "ranking">) {
                 <Difference effect={trial?.gain} />
               </td>
               <td class="number">{trial ? signed(trial.extra.tokens) : "–"}</td>
-              <td class="number">{trial ? seconds(trial.extra.seconds) : "–"}</td>
+              <td class="number">{trial ? signed(trial.extra.seconds, 1) : "–"}</td>
               <td class="number">
                 {dropped ? (
                   <span class="muted">dropped after round {dropped}</span>

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Activity, Effect, Failed, Subject } from "../../server/protocol";
 import { actionButton, Banner, RemedyButtons } from "../Banner";
-import { points } from "../format";
+import { signed } from "../format";
 import { failureOf } from "../host";
 import { ask } from "./link";
 
@@ -9,10 +9,8 @@ export const Action = actionButton<"stop" | "resume" | "log">(
   ({ type }) => void ask("page/act", { action: type }),
 );
 
-export const signed = (value: number): string => (Math.round(value) > 0 ? "+" : "") + points(value);
-
 /** In colour only where the interval leaves 0 out. */
-export const toneOf = ({ low, high }: Effect): string => (low > 0 ? "rise" : high < 0 ? "fall" : "level");
+const toneOf = ({ low, high }: Effect): string => (low > 0 ? "rise" : high < 0 ? "fall" : "level");
 
 export function Difference({ effect }: { effect: Effect | undefined }) {
   if (!effect) return <>–</>;

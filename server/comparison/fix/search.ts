@@ -12,7 +12,7 @@ import type { Candidate, FixManifest } from "./format";
 import { BASELINE } from "./remedies";
 
 /** What a remedy must gain to pay for doubling the cost of an answer. */
-export const POINTS_PER_DOUBLING = MEANINGFUL;
+const POINTS_PER_DOUBLING = MEANINGFUL;
 export const FEWEST_TO_CONFIRM = 2 * FEWEST_TASKS;
 export const CONFIRMATION = "confirmation";
 
@@ -154,7 +154,8 @@ export async function search(
   let baseline: PairedTask[] = [];
   for (const [index, round] of rounds.entries()) {
     const left = ranking.filter(({ dropped }) => dropped === undefined);
-    if (index > 0 && left.length < 2) break;
+    // The last one left has won only if it shows a gain. Otherwise it needs the tasks that remain.
+    if (index > 0 && left.length < 2 && left.every(helps)) break;
     const played = await play(round, baseline, left);
     baseline = played.baseline;
     const [leader] = ranking.sort(bestFirst);

@@ -6,8 +6,11 @@ import { RunFolder } from "../../runs/folder";
 import type { JobFolder } from "../folder";
 import type { AblationFolder } from "./folder";
 
+export const VIEWS = ["sharded", "full"] as const;
+type View = (typeof VIEWS)[number];
+
 /** A job's test: each task's scores, in points. */
-export type Tested = Map<string, Partial<Record<"full" | "sharded", number>>>;
+export type Tested = Map<string, Partial<Record<View, number>>>;
 
 export interface Figure {
   score: number;
@@ -20,13 +23,13 @@ export interface Figure {
 
 /**
  * `own` and `baseline` hold one test for each seed, in the same order. A difference counts as real if its
- * interval, widened for the number of `comparisons`, excludes 0, and every seed agrees on its sign.
+ * interval, widened for the number of `variants` and views, excludes 0, and every seed agrees on its sign.
  */
 export function figureOf(
-  view: "full" | "sharded",
+  view: View,
   own: Tested[],
   baseline: Tested[] | undefined,
-  comparisons: number,
+  variants: number,
 ): Figure | undefined {
   const scoresOf = (tests: Tested[], id: string) => tests.flatMap((test) => test.get(id)?.[view] ?? []);
   const all = [...own, ...(baseline ?? [])];
@@ -40,7 +43,7 @@ export function figureOf(
   const figure = { ...meanScore(tasks.map((task) => mean(task.own))), bySeed: bySeed("own") };
   if (!baseline) return figure;
   const differences = tasks.map((task) => mean(task.own) - mean(task.baseline));
-  const strict = pairedEffect(differences, undefined, 1 - 0.05 / comparisons);
+  const strict = pairedEffect(differences, undefined, 1 - 0.05 / (variants * VIEWS.length));
   const agree = bySeed("baseline").every(
     (score, seed) => ((figure.bySeed[seed] ?? 0) - score) * strict.difference > 0,
   );
@@ -53,7 +56,7 @@ export interface Row {
   full: Figure | undefined;
 }
 
-export const BASE_MODEL = "base model";
+const BASE_MODEL = "base model";
 
 async function testOf(folder: JobFolder | undefined, when: "before" | "after"): Promise<Tested | undefined> {
   if (!folder || (await folder.status()).state !== "finished") return undefined;
@@ -76,7 +79,7 @@ export async function ablationResults({
   const row = (name: string, tests: (Tested | undefined)[], compared: boolean): Row => {
     const done = (some: typeof tests) =>
       some.flatMap((test, seed) => (test && tests[seed] && baseline[seed] ? [test] : []));
-    const figure = (view: "full" | "sharded") =>
+    const figure = (view: View) =>
       figureOf(view, done(tests), compared ? done(baseline) : undefined, variants.length - 1);
     return { name, sharded: figure("sharded"), full: figure("full") };
   };

@@ -1,12 +1,8 @@
 // An ablation as one table and chart.
 import { points, signed } from "../../documents/figures";
 import type { AblationStatus, AblationSummary } from "../../protocol";
-import { plural, shortModel } from "../../units";
-import type { Figure, Row } from "./results";
-
-const VIEWS = ["sharded", "full"] as const;
-
-const listed = (names: string[]): string => new Intl.ListFormat("en-GB").format(names);
+import { listed, plural, shortModel } from "../../units";
+import { type Figure, type Row, VIEWS } from "./results";
 
 function cells(figure: Figure | undefined): string[] {
   const change = figure?.change;
@@ -56,10 +52,15 @@ export function summarise({ source, jobs }: AblationStatus, rows: Row[]): Ablati
     ),
   };
   const notes = [
-    "The chart shows the sharded view. A change is noise unless its interval, widened for the number of variants, excludes 0 and every seed agrees.",
+    "The chart shows the sharded view. A change is noise unless its interval, widened for the number of variants and views, excludes 0 and every seed agrees.",
     ...(seeds === 1
       ? ["With one seed, the intervals leave out how much one training differs from the next."]
       : []),
+    ...rows.flatMap(({ name, sharded }) =>
+      sharded?.change && sharded.bySeed.length < seeds
+        ? `${name} rests on ${sharded.bySeed.length} of the ${seeds} seeds.`
+        : [],
+    ),
     ...(finished < jobs.length ? [`${finished} of ${plural(jobs.length, "fine-tune")} finished.`] : []),
     ...jobs.flatMap(({ variant, seed, failure, verdict }) => {
       const trouble =
