@@ -3,9 +3,10 @@ import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { type Outcome, outcomeOf } from "../analysis/outcome";
 import { joinTurns } from "../conversation/messages";
-import type { ViewName } from "../conversation/views";
+import { type ViewName, viewNames } from "../conversation/views";
 import { Failure } from "../failure";
 import type { Skipped } from "../protocol";
+import { fingerprint } from "../random";
 import {
   decidingTurn,
   type Key,
@@ -38,6 +39,7 @@ interface Entry {
   model: string;
   kind: string | undefined;
   system: string | undefined;
+  type: string;
   view: ViewName;
   turns: Turn[];
 }
@@ -50,7 +52,7 @@ class LogRun extends Run {
     manifest: Manifest,
     tasks: Task[],
     private readonly byTask: Map<string, Result[]>,
-    private readonly skipped: Skipped[],
+    private readonly remarks: string[],
   ) {
     super(path, manifest, tasks);
   }
@@ -73,14 +75,27 @@ class LogRun extends Run {
   }
 
   protected notes(): string[] {
-    const [first] = this.skipped;
-    return [
-      "The grades are the log's own. To put Unlost's checks in their place, grade it again with its task file.",
-      ...(first
-        ? [`Left out: ${plural(this.skipped.length, "line")}, the first at ${first.where}. ${first.reason}`]
-        : []),
-    ];
+    return this.remarks;
   }
+}
+
+function notesOn(entries: Entry[], skipped: Skipped[]): string[] {
+  const mixtures = viewNames.flatMap((view) => {
+    const types = [...new Set(entries.filter((entry) => entry.view === view).map(({ type }) => type))];
+    return types.length > 1
+      ? `The ${view} view mixes the types ${types.join(", ")}. Split the log to score them apart.`
+      : [];
+  });
+  return [
+    "The grades are the log's own. To put Unlost's checks in their place, grade it again with its task file.",
+    ...mixtures,
+    ...skipped
+      .slice(0, 1)
+      .map(
+        ({ where, reason }) =>
+          `Left out: ${plural(skipped.length, "line")}, the first at ${where}. ${reason}`,
+      ),
+  ];
 }
 
 function turnsOf({ messages, score }: LicLog): Turn[] {
@@ -111,21 +126,35 @@ function turnsOf({ messages, score }: LicLog): Turn[] {
 }
 
 /** The entry, or why there is none. */
-function entryOf(log: LicLog): Entry | string {
-  const view = viewsByType.find(([start]) => log.type?.startsWith(start))?.[1];
-  if (!view) return `Its conv_type is none of ${viewsByType.map(([type]) => type).join(", ")}.`;
+function entryOf(log: LicLog, seen: Set<string>): Entry | string {
+  const { type = "" } = log;
+  const view = viewsByType.find(([start]) => type.startsWith(start))?.[1];
+  if (!view) return `Its conv_type is none of ${viewsByType.map(([start]) => start).join(", ")}.`;
   if (log.taskId === undefined) return "It has no task_id.";
+  // Without an id, two equal lines may be two samples.
+  const print = fingerprint(log);
+  if (log.id !== undefined && seen.has(print)) return "It repeats an earlier line.";
+  seen.add(print);
   const turns = turnsOf(log);
   if (turns.length === 0) return "Its trace has no reply.";
   const system = log.messages.find(({ role }) => role === "system")?.content;
-  return { record: log.taskId, model: log.model ?? "an unnamed model", kind: log.task, system, view, turns };
+  return {
+    record: log.taskId,
+    model: log.model ?? "an unnamed model",
+    kind: log.task,
+    system,
+    type,
+    view,
+    turns,
+  };
 }
 
 export async function openLog(path: string): Promise<Run> {
   const entries: Entry[] = [];
   const skipped: Skipped[] = [];
+  const seen = new Set<string>();
   for await (const line of readLicLog(path)) {
-    const entry = "log" in line ? entryOf(line.log) : line.reason;
+    const entry = "log" in line ? entryOf(line.log, seen) : line.reason;
     if (typeof entry === "string") skipped.push({ where: line.where, reason: entry });
     else entries.push(entry);
   }
@@ -166,5 +195,5 @@ export async function openLog(path: string): Promise<Run> {
     model: { digest: null, server: "a log of the benchmark", context: null },
     logged: true,
   };
-  return new LogRun(path, manifest, [...tasks.values()], byTask, skipped);
+  return new LogRun(path, manifest, [...tasks.values()], byTask, notesOn(entries, skipped));
 }

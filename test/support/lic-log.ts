@@ -1,3 +1,5 @@
+import { randomUUID } from "node:crypto";
+
 /** One conversation in the benchmark's log format. A reply that ends in a question mark is no attempt. */
 export function logLine({
   id = "one",
@@ -29,7 +31,7 @@ export function logLine({
     ];
   });
   return {
-    conv_id: "c",
+    conv_id: randomUUID(),
     conv_type: type,
     task: kind,
     task_id: String(id),

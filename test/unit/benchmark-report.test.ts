@@ -60,6 +60,13 @@ describe("a log", () => {
     expect(readdirSync(join(path, ".."))).toEqual(["some.jsonl"]);
   });
 
+  test("counts a repeated line once, and says where two experiments share a view", async () => {
+    const solved = logLine({ type: "recap-full", score: 1 });
+    const { views, notes } = await reportOn([solved, logLine({ type: "recap-concat" }), solved]);
+    expect(views.recap).toMatchObject({ score: 50, n: 2 });
+    expect(notes.join()).toMatch(/recap view mixes.*recap-full, recap-concat.*Left out: 1 line.*repeats/);
+  });
+
   test("keeps two models apart", async () => {
     const { tags } = await reportOn([logLine({ model: "a", score: 1 }), logLine({ model: "b", score: 0 })]);
     expect(Object.fromEntries(tags.map(({ name, scores }) => [name, scores.sharded]))).toEqual({
