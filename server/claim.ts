@@ -35,7 +35,11 @@ export async function claim(folder: string, signal: AbortSignal): Promise<Claim>
 }
 
 /** Refuses a folder that has no such manifest, and holds more than an interrupted start leaves. */
-export async function assertOursOrEmpty(folder: string, manifest: string, alsoOurs: string[] = []): Promise<void> {
+export async function assertOursOrEmpty(
+  folder: string,
+  manifest: string,
+  alsoOurs: string[] = [],
+): Promise<void> {
   if (!existsSync(folder) || existsSync(join(folder, manifest))) return;
   if (!(await stat(folder)).isDirectory())
     throw new Failure(`${folder} is a file. Choose an empty or new folder.`);

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import * as vscode from "vscode";
 import type { Destinations, Job } from "../../server/protocol";
 import { asFailure, fixOf } from "../failures";
@@ -66,8 +65,9 @@ export async function exportToFile(folder: string, { worker, servers }: Services
   const { job } = await worker.call("jobs/dashboard", { folder });
   const format = await vscode.window.showQuickPick(formats, { title: "Export the fine-tuned model" });
   if (!format) return;
-  // In .unlost, where git does not see it.
-  const defaultUri = vscode.Uri.file(join(folder, "..", "..", nameFor(job) + format.ending));
+  // In .unlost, where git does not see it, and outside every job, which may be deleted.
+  const workspace = vscode.workspace.workspaceFolders?.[0]?.uri;
+  const defaultUri = workspace && vscode.Uri.joinPath(workspace, ".unlost", nameFor(job) + format.ending);
   const path = (await vscode.window.showSaveDialog({ title: `Export as ${format.label}`, defaultUri }))
     ?.fsPath;
   if (!path) return;

@@ -7,7 +7,7 @@ import { onFileEvent } from "../workspace";
 import { AblationPanel } from "./ablationPanel";
 import { jobCommands } from "./commands";
 import { DashboardPanel } from "./dashboardPanel";
-import { announceEndings, jobStatus } from "./news";
+import { announceAblation, announceEndings, announceJob, jobStatus } from "./news";
 import { jobTree } from "./tree";
 
 export function training(services: Services): Feature {
@@ -36,8 +36,9 @@ export function training(services: Services): Feature {
       ablations,
       dashboards,
       tables,
-      jobStatus(jobs),
-      announceEndings(jobs, context.workspaceState),
+      jobStatus(jobs, ablations),
+      announceEndings(jobs, context.workspaceState, "awaitedJobs", announceJob),
+      announceEndings(ablations, context.workspaceState, "awaitedAblations", announceAblation),
       jobTree(jobs, ablations),
       onFileEvent("**/.unlost", changed),
       onFileEvent("**/.unlost/{jobs,ablations}/{*,*/*,*/jobs/*/*}", changed),

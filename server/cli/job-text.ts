@@ -1,7 +1,8 @@
 // A fine-tune as text.
+import { points } from "../documents/figures";
+import { table } from "../documents/text";
 import type { Dashboard, JobListing, JobPlan, JobStatus, Measures } from "../protocol";
 import { duration, gigabytes, plural } from "../units";
-import { points, table } from "./table";
 
 export function describePlan({
   recipe,

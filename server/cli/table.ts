@@ -3,10 +3,6 @@ import { reportBlocks } from "../analysis/blocks";
 import { asText } from "../documents/text";
 import type { Report } from "../protocol";
 
-export { effectCells } from "../analysis/blocks";
-export { points, signed } from "../documents/figures";
-export { table } from "../documents/text";
-
 export function describeReport(report: Report): string {
   const { state, done, total, folder } = report;
   const progress = state === "finished" ? "" : ` (${state} at ${done} of ${total} conversations)`;

@@ -1,5 +1,5 @@
 // One MAIGO step: roll out, distil, update.
-import { chunk, mean, sum } from "simple-statistics";
+import { mean, sum } from "simple-statistics";
 import type { LessonFigures } from "../backends/embedded/trainer";
 import { Random } from "../random";
 import type { Task } from "../tasks/task";
@@ -74,7 +74,9 @@ async function learnFrom(
   dialogues: Planned[][],
   step: number,
 ): Promise<(Planned & LessonFigures)[][] | undefined> {
-  const parts = chunk(dialogues, Math.ceil(dialogues.length / recipe.updates));
+  const updates = Math.min(recipe.updates, dialogues.length);
+  const cut = (update: number) => Math.floor((update * dialogues.length) / updates);
+  const parts = Array.from({ length: updates }, (_, update) => dialogues.slice(cut(update), cut(update + 1)));
   const taught = [];
   for (const [update, part] of parts.entries()) {
     const figures = await trainer.distil(

@@ -19,13 +19,14 @@ export async function stoppably(
 ): Promise<void> {
   const { release, lost } = await claim(folder, interruption);
   const stop = new AbortController();
-  await rm(stopFile(folder), { force: true });
-  const watcher = setInterval(() => existsSync(stopFile(folder)) && stop.abort(), POLL_MS);
+  let watcher;
   try {
+    await rm(stopFile(folder), { force: true });
+    watcher = setInterval(() => existsSync(stopFile(folder)) && stop.abort(), POLL_MS);
     await work(AbortSignal.any([interruption, stop.signal, lost]), lost);
   } finally {
     clearInterval(watcher);
-    await rm(stopFile(folder), { force: true });
+    if (!lost.aborted) await rm(stopFile(folder), { force: true });
     await release();
   }
 }

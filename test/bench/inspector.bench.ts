@@ -42,6 +42,8 @@ export default async function inspector() {
   try {
     const page = new InspectorPage(editor.report.frame);
     await editor.openSidebar();
+    // Some five seconds after the editor starts, a page can take two seconds longer to load.
+    await sleep(12_000);
     const rows = [];
     for (const round of ROUNDS) {
       const file = editor.page.getByRole("treeitem", { name: `round-${round}` });

@@ -108,3 +108,25 @@ test("its test conversations open as a report", async () => {
   await editor.dashboard.button("Conversations After").click();
   await countOf(editor.report.taskRows).toBe(2);
 });
+
+test("Ablate takes the user's variants, and ends in a table that leads to each job", async () => {
+  await editor.command("Unlost: Ablate a Training Recipe");
+  await editor.choice("hf:HuggingFaceTB/SmolLM2-135M-Instruct").click();
+  await textOf(editor.choice("Start"), MINUTES).toMatch(/10 fine-tunes/);
+  for (const setting of ["Seeds", "Steps"]) {
+    await editor.choice(new RegExp(`^\\s*${setting}`)).click();
+    await editor.answer(setting, "1");
+  }
+  await editor.choice("Variants").click();
+  for (const name of ["uniform-weight", "no-preservation", "full-only-reference"])
+    await editor.choice(new RegExp(`^${name}`)).click();
+  await editor.button("OK").click();
+  await textOf(editor.choice("Start"), MINUTES).toMatch(/2 fine-tunes/);
+  await editor.choice("Start").click();
+
+  await textOf(editor.notification("The ablation on forms"), 4 * MINUTES).toContain("has finished");
+  await textOf(editor.dashboard.verdict).toBe("The differences of no-middle-loss are within the noise.");
+  await editor.page.screenshot({ path: "/tmp/lead/ablate.png" });
+  await editor.dashboard.button("no-middle-loss").click();
+  await textOf(editor.dashboard.verdict).toMatch(/^Training /);
+});

@@ -4,14 +4,12 @@ import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { createVSIX } from "@vscode/vsce";
 import getPort from "get-port";
 import { chromium } from "playwright-core";
 import { execute, program } from "../support/programs";
 import { serve } from "../support/serve";
 import { Editor } from "./editor";
-
-const repository = join(import.meta.dirname, "../..");
+import { packaged } from "./package";
 
 const quietEditor = {
   "workbench.startupEditor": "none",
@@ -28,17 +26,6 @@ const quietEditor = {
 async function write(path: string, text: string) {
   await mkdir(dirname(path), { recursive: true });
   await writeFile(path, text);
-}
-
-async function packageExtension(packagePath: string) {
-  await execute(process.execPath, [join(repository, "esbuild.mjs")]);
-  await createVSIX({
-    cwd: repository,
-    packagePath,
-    dependencies: false,
-    allowMissingRepository: true,
-    rewriteRelativeLinks: false,
-  });
 }
 
 /** conda-forge's wrapper script takes whichever Node is on PATH, and passes no signal on, so go behind it. */
@@ -70,8 +57,7 @@ export async function launchEditor({ files, settings, machineSettings = {}, env 
     await write(join(home, "data/User/settings.json"), JSON.stringify({ ...quietEditor, ...settings }));
     // Addresses and the Python path are read from the machine's settings alone.
     await write(join(home, "data/Machine/settings.json"), JSON.stringify(machineSettings));
-    const vsix = join(home, "unlost.vsix");
-    await packageExtension(vsix);
+    const vsix = await packaged();
 
     const [codeServer, ...entry] = await codeServerCommand();
     const common = [
