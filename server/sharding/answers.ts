@@ -22,6 +22,15 @@ const notations = {
   comma: /^(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[.'’\s]\d{3})+)(?:,\d+)?$/,
 };
 
+/** A word that may change the number before it, or be what it counts: 3 quarters are 0.75, or three coins. */
+const changesValue = new RegExp(
+  String.raw` (?:hal(?:f|ves)|(?:third|quarter|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|\w+tie)th|` +
+    String.raw`(?:hundred|thousand|\w+illion)(?:th)?|dozen|lakh|crore)s?|score|gross|grand|bn|mn|squared|cubed|factorial|pi)$`,
+);
+
+/** "Million" is no unit. */
+const zerosOf = (word: string): number => Math.log10(spelledNumber(`one ${word}`)?.value ?? 1);
+
 /** The value of a number with a decimal point, and with a decimal comma, where it can be read so. */
 function readings(text: string): { point?: number; comma?: number } {
   const narrow = text.replace(/[！-～]/g, (wide) => wide.normalize("NFKC"));
@@ -30,8 +39,7 @@ function readings(text: string): { point?: number; comma?: number } {
   if (written === undefined) return {};
   const digits = written.replace(/\.$/, "");
   const minus = /[-−(]/.test(sign + innerSign + lastSign) ? "-" : "";
-  // "Million" is no unit.
-  const zeros = Math.log10(spelledNumber(`one ${unit}`)?.value ?? 1);
+  const zeros = zerosOf(unit);
   const read = (notation: RegExp, plain: string) => {
     const value = notation.test(digits)
       ? Number(`${minus}${plain}e${Number(exponent.slice(1)) + zeros}`)
@@ -61,8 +69,22 @@ export function decimalOf(answers: unknown[]): Decimal | undefined {
   return marks.size > 1 ? "unknown" : [...marks][0];
 }
 
+/** Why a text that looks like a number may mean another one. */
+function doubtAbout(text: string): string | undefined {
+  const isMoneyOwed = /^\(.*\p{Sc}.*\)$/u.test(text);
+  if (/[()（）]/.test(text) && !isMoneyOwed) return "brackets may mark a negative number, or a choice";
+  const word = changesValue.exec(text)?.[0].trim();
+  if (word && !zerosOf(word)) return `"${word}" may be part of the number, or what it counts`;
+  return undefined;
+}
+
 function numberOf(text: string, decimal: Decimal): number | undefined {
   const { point, comma } = readings(text);
+  const doubt = (point ?? comma) !== undefined && doubtAbout(text);
+  if (doubt)
+    throw new Failure(
+      `Cannot tell which number the answer ${text} is: ${doubt}. Write it as a plain number.`,
+    );
   if (point === undefined || comma === undefined || point === comma) return point ?? comma;
   if (decimal !== "unknown") return decimal === "point" ? point : comma;
   throw new Failure(

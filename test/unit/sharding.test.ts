@@ -129,7 +129,9 @@ describe("an answer", () => {
     ["#### 1,200", { number: 1200 }],
     ["So $\\boxed{-3}$.", { number: -3 }],
     ["-$1,234.50", { number: -1234.5 }],
-    ["(12)", { number: -12 }],
+    ["($12)", { number: -12 }],
+    ["3 months", { number: 3 }],
+    ["(B)", { regex: expect.stringContaining("B") }],
     ["2.25-", { number: -2.25 }],
     ["７", { number: 7 }],
     ["18 eggs", { number: 18 }],
@@ -147,6 +149,11 @@ describe("an answer", () => {
     [" ", undefined],
     ["N/A", undefined],
   ])("%j becomes %j", (known, check) => expect(checkFor(known)).toEqual(check));
+
+  test.each(["2 thirds", "3 dozen", "5 hundredths", "2 millions", "(2)", "2)", "(1,2)"])(
+    "%j is not guessed at",
+    (known) => expect(() => checkFor(known)).toThrow(`Cannot tell which number the answer ${known} is`),
+  );
 
   test.each([
     ["no", "No, it is not.", "I know it is."],
