@@ -9,6 +9,10 @@ import { savedWorkspaceOf } from "../target";
 import { throttled } from "../throttle";
 import type { TestTree } from "./testTree";
 
+/** For each message, the editor rebuilds its list of all started tests, so a large run has few of both. */
+const MOST_MESSAGES = 100;
+const MOST_STARTED = 1000;
+
 export function addProfiles(tree: TestTree, services: Services): void {
   for (const view of Object.keys(views) as ViewName[]) {
     const isDefault = view === "sharded";
@@ -39,6 +43,7 @@ function messageFor(
 
 class TestRun {
   private readonly run;
+  private failures = 0;
 
   constructor(
     private readonly tree: TestTree,
@@ -59,6 +64,10 @@ class TestRun {
         await this.playFile(file, workspace, await this.itemsOf(file, chosen));
       }
     } finally {
+      if (this.failures > MOST_MESSAGES)
+        this.say(
+          `Only the first ${MOST_MESSAGES} failures have details. Run another task alone to see its replies.`,
+        );
       this.run.end();
     }
   }
@@ -130,7 +139,7 @@ class TestRun {
         run.token.onCancellationRequested(() => runner.stop(folder)),
         runner.onDidChange((attempt) => attempt.folder === folder && look()),
       );
-      for (const item of pending.values()) run.started(item);
+      for (const item of pending.values()) run[pending.size > MOST_STARTED ? "enqueued" : "started"](item);
       const { activity, models } = await runner.start(experiment, folder);
       await read(true);
       if (activity.state === "budget") this.say("The token budget is spent. Resume the run under Runs.");
@@ -150,7 +159,7 @@ class TestRun {
     pending.delete(outcome.task);
     this.say(`${outcome.task}: ${outcome.message}`);
     if (outcome.state === "passed") this.run.passed(item);
-    else this.run[outcome.state](item, messageFor(outcome, item));
+    else this.run[outcome.state](item, ++this.failures > MOST_MESSAGES ? [] : messageFor(outcome, item));
   }
 
   private fail(pending: Map<string, vscode.TestItem>, message: string): void {
