@@ -9,6 +9,7 @@ const labels: Record<Remedy, string> = {
   "set-key": "Set API Key",
   "set-hub-token": "Set Hugging Face Token",
   "set-python": "Choose Python",
+  trust: "Manage Trust",
 };
 
 const alternatives: Partial<Record<Fix, Remedy[]>> = {

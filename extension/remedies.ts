@@ -23,7 +23,8 @@ export class Remedies {
 
   /** Answers whether something changed that makes another try worthwhile right now. */
   async apply(remedy: Remedy, { model, helperModel }: Models = runSettings()): Promise<boolean> {
-    if (!ensureTrusted()) return false;
+    if (remedy === "trust") await vscode.commands.executeCommand("workbench.trust.manage");
+    if (remedy === "trust" || !ensureTrusted()) return false;
     const server = serverOf(model) ?? serverOf(helperModel) ?? "openai";
     switch (remedy) {
       case "start-ollama":

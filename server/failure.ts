@@ -1,6 +1,13 @@
 /** What the editor can offer a button for. */
 export type Fix =
-  "start-ollama" | "choose-model" | "set-url" | "set-key" | "set-hub-token" | "set-python" | "overwrite";
+  | "start-ollama"
+  | "choose-model"
+  | "set-url"
+  | "set-key"
+  | "set-hub-token"
+  | "set-python"
+  | "trust"
+  | "overwrite";
 
 /** A fault that a user can act on. Its message names the place, the cause and the remedy. */
 export class Failure extends Error {

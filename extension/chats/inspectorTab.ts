@@ -1,8 +1,10 @@
 import { unwatchFile, watchFile } from "node:fs";
 import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
+import { ErrorCodes, ResponseError } from "vscode-languageclient/node";
 import type {
   Arrival,
+  FailureData,
   InspectorRequests,
   ModelCall,
   ModelMethod,
@@ -16,7 +18,6 @@ import type { Services } from "../feature";
 import { type Answers, type Asking, forward, Panel } from "../panel";
 import { isSet, runSettings, setting } from "../settings";
 import { throttled } from "../throttle";
-
 import type { ModelCalls } from "./modelCalls";
 import { addTasks, exportAnnotations } from "./saving";
 
@@ -107,7 +108,6 @@ export class InspectorTab {
         return { path, model, trusted, arrival: takeArrival() };
       },
       "inspector/mend": ({ remedy, model }) => this.mend(remedy, model),
-      "inspector/trust": () => vscode.commands.executeCommand("workbench.trust.manage"),
       "inspector/export": () => exportAnnotations(worker, path, workspace),
       "inspector/addTasks": ({ drafts }) => addTasks(worker, drafts, path, workspace),
     };
@@ -129,8 +129,10 @@ export class InspectorTab {
     call: (model: ModelCall) => Promise<Result>,
   ): Promise<Result> {
     if (!vscode.workspace.isTrusted)
-      throw new Error(
+      throw new ResponseError<FailureData>(
+        ErrorCodes.InvalidRequest,
         "Unlost runs models only in a workspace that you trust. Reading and labelling work here.",
+        { fix: "trust" },
       );
     // A preview tab would close, with this work, at the next click on a file.
     if (this.panel.tab.active) void vscode.commands.executeCommand("workbench.action.keepEditor");

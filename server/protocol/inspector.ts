@@ -61,7 +61,6 @@ export interface InspectorRequests extends Reading, ModelRequests {
   "inspector/setup"(params: null): InspectorSetup;
   /** Answers whether another try is worthwhile. */
   "inspector/mend"(params: { remedy: Remedy; model?: string }): boolean;
-  "inspector/trust"(params: null): void;
   "inspector/export"(params: null): void;
   /** Asks for a task file, and answers whether the user chose one. */
   "inspector/addTasks"(params: { drafts: TaskDraft[] }): boolean;

@@ -99,7 +99,7 @@ test("a label from another window appears", async () => {
 });
 
 test("a reply is regenerated without history, and another is edited and replayed", async () => {
-  await inspector.button("Restricted Mode").click();
+  await inspector.button("Manage Trust").click();
   await editor.trustWorkspace();
   await inspector.reply(3).getByRole("button", { name: "Regenerate without history" }).click();
   await textOf(inspector.reply(3).getByRole("article", { name: "Without history" }), MINUTES).toContain(

@@ -28,11 +28,14 @@ export function Beside(props: Props) {
           reply={regeneration.reply}
           markdown={markdown}
           writing={regeneration.work.working}
+          body={regeneration.reply.text || regeneration.work.state === "done" ? undefined : ""}
           actions={
             <>
-              <button class="bare" title="Another sample (r)" onClick={() => inspection.regenerate(turn)}>
-                Again
-              </button>
+              {regeneration.work.state === "done" && (
+                <button class="bare" title="Another sample (r)" onClick={() => inspection.regenerate(turn)}>
+                  Again
+                </button>
+              )}
               <CloseButton onClick={() => inspection.closeRegeneration(turn)} />
             </>
           }
@@ -65,11 +68,13 @@ interface OtherProps {
   reply: OtherReply;
   markdown: boolean;
   writing?: boolean;
+  /** Shown where there is no reply to show. */
+  body?: ComponentChildren;
   actions?: ComponentChildren;
   children?: ComponentChildren;
 }
 
-function Other({ label, reply, markdown, writing, actions, children }: OtherProps) {
+function Other({ label, reply, markdown, writing, body, actions, children }: OtherProps) {
   const [compared, setCompared] = useState(false);
   const { text, reasoning, changes, cut, notes } = reply;
   return (
@@ -77,7 +82,7 @@ function Other({ label, reply, markdown, writing, actions, children }: OtherProp
       speaker="assistant"
       label={label}
       text={text}
-      body={compared && changes ? <Changes changes={changes} /> : undefined}
+      body={compared && changes ? <Changes changes={changes} /> : body}
       reasoning={reasoning}
       markdown={markdown}
       writing={writing}
@@ -114,8 +119,11 @@ function Edited({ desk, inspection, replay }: Props & { replay: Replay }) {
   return (
     <Other
       label={text === null ? "Deleted" : "Edited"}
-      reply={
-        replies.get(turn) ?? { text: text ?? "The model goes on as if it had never written this reply." }
+      reply={replies.get(turn) ?? { text: text ?? "" }}
+      body={
+        text === null ? (
+          <em class="muted">The model goes on as if it had never written this reply.</em>
+        ) : undefined
       }
       markdown={desk.layout.markdown}
       actions={<CloseButton onClick={() => inspection.closeReplay()} />}

@@ -61,6 +61,11 @@ function Verdict({ desk, blame }: ChatProps & { blame: Blame }) {
       <p class="remark">
         Points of success that each reply costs, from {plural(blame.done, "ending")} by{" "}
         {shortModel(blame.model)}.{" "}
+        {state === "cancelled" && (
+          <button class="link" onClick={() => desk.blame(expect)}>
+            Start again
+          </button>
+        )}
         {(finding === "unclear" || finding === "spread") && (
           <button class="link" onClick={moreSamples}>
             Sample twice as many
@@ -86,7 +91,7 @@ function kindOf({ low, high }: Estimate): string {
 const along = (value: number) => `${(value + 100) / 2}%`;
 
 function Interval({ effect, low, high }: Estimate) {
-  const label = effect === null ? "Not measured yet" : `95% interval: ${range(low, high)}`;
+  const label = effect === null ? "Not measured" : `95% interval: ${range(low, high)}`;
   return (
     <span class="interval" role="img" aria-label={label} title={label}>
       {effect !== null && (
@@ -103,7 +108,7 @@ export function Effect({ effect: own }: { effect: ReplyEffect }) {
   const { stretch, leanedOn } = own;
   const estimate = stretch ?? own;
   const { effect, low, high } = estimate;
-  if (effect === null) return <div class="effect">Not measured yet</div>;
+  if (effect === null) return <div class="effect">Not measured</div>;
   return (
     <div class={`effect ${kindOf(estimate)}`}>
       <p title="The success rate without it, less the rate with it">

@@ -126,7 +126,7 @@ function Model({ desk }: { desk: Desk }) {
     <button
       class="bare model"
       title="Manage the workspace's trust"
-      onClick={() => void ask("inspector/trust", null)}
+      onClick={() => void ask("inspector/mend", { remedy: "trust" })}
     >
       Restricted Mode: no model runs
     </button>

@@ -56,7 +56,7 @@ export function Filters({ desk, list }: { desk: Desk; list: ChatList }) {
             onClick={() => narrow({ label: filter.label === label ? undefined : label })}
           >
             {label} <b>{whole(chats)}</b>
-            {suggested > 0 && <span class="muted"> +{whole(suggested)}?</span>}
+            {suggested > 0 && <span class="muted">, {whole(suggested)} suggested</span>}
           </button>
         ))}
         {(["source", "model"] as const).map((facet) => {

@@ -59,13 +59,7 @@ function Draft({ draft, review: { leftOut } }: { draft: TaskDraft; review: Revie
   return (
     <section class="finding" aria-label={draft.id}>
       <div class="line">
-        {" "}
-        <input
-          type="checkbox"
-          aria-label="Add this task"
-          checked={!leftOut.has(draft)}
-          onChange={toggle}
-        />{" "}
+        <input type="checkbox" aria-label="Add this task" checked={!leftOut.has(draft)} onChange={toggle} />
         <label class="line remark draft-name">
           Task{" "}
           <input
@@ -114,11 +108,11 @@ function DraftTurnField({ turn, number }: { turn: DraftTurn; number: number }) {
       )}
       {state === "leaning" && (
         <p class="remark">
-          <span class="flag">Please rewrite</span> {problem}
+          <span class="flag">Please rewrite.</span> {problem}
         </p>
       )}
       {leansOn && (
-        <details class="remark" open={state === "leaning"}>
+        <details class="remark" open>
           <summary>The reply that it leans on</summary>
           <blockquote class="plain">{leansOn}</blockquote>
         </details>

@@ -128,7 +128,7 @@ function ReplyActions(props: Props & { reply: ReplyFacts }) {
           title="Edit or delete this reply, and replay from there (e)"
           onClick={() => inspection.edit(turn)}
         >
-          Edit{" "}
+          Edit
         </button>
       )}
       {!regenerated && (
@@ -137,7 +137,7 @@ function ReplyActions(props: Props & { reply: ReplyFacts }) {
           title="Write it again with the earlier replies deleted (r)"
           onClick={() => inspection.regenerate(turn)}
         >
-          Regenerate without history{" "}
+          Regenerate without history
         </button>
       )}
     </span>
