@@ -32,9 +32,6 @@ export const recipeSchema = z.object({
   reference: z.enum(["restated", "full"]),
   /** Under 1, the student learns the teacher's likelier tokens alone. */
   teacherTemperature: z.number().positive(),
-  answerBeta: z.number(),
-  middleBeta: z.number(),
-  middleShare: z.number(),
 });
 export type Recipe = z.infer<typeof recipeSchema>;
 
@@ -46,9 +43,6 @@ export const PUBLISHED = {
   weighting: "reliability",
   reference: "restated",
   teacherTemperature: 1,
-  answerBeta: 1,
-  middleBeta: 0.5,
-  middleShare: 1,
 } satisfies Partial<Recipe>;
 
 /** What a user chooses. */

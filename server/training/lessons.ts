@@ -21,14 +21,17 @@ export interface Planned {
   lesson: Lesson;
 }
 
+const JENSEN_SHANNON = 0.5;
+const REVERSE_KULLBACK_LEIBLER = 1;
+
 const RESTATEMENT = "To recap, here is my whole request:";
 
-/** The reverse Kullback-Leibler divergence, measured and not trained on. */
+/** A lesson that is not trained on. */
 export const measured = ({ reply }: Exchange<KeptReply>, reference: Message[], { tools }: Task): Lesson => ({
   handle: reply.handle,
   reference,
   tools,
-  beta: 1,
+  beta: REVERSE_KULLBACK_LEIBLER,
   temperature: 1,
   weighted: false,
   share: 0,
@@ -44,21 +47,10 @@ export function shardedLessons({ task, earlier, last }: Rollout, recipe: Recipe,
   const middle = sharesOf(middles.length, recipe, random).flatMap((share, turn): Planned[] => {
     const exchange = middles[turn];
     if (!exchange) return [];
-    const lesson = measured(exchange, withoutReplies(exchange.context), task);
     const weighted = recipe.weighting === "reliability";
-    return [
-      {
-        branch: "middle",
-        exchange,
-        lesson: {
-          ...lesson,
-          beta: recipe.middleBeta,
-          temperature,
-          weighted,
-          share: share * recipe.middleShare,
-        },
-      },
-    ];
+    const loss = { beta: JENSEN_SHANNON, temperature, weighted, share };
+    const lesson = { ...measured(exchange, withoutReplies(exchange.context), task), ...loss };
+    return [{ branch: "middle", exchange, lesson }];
   });
 
   const full = userTurns("full", task, 0);
@@ -66,7 +58,7 @@ export function shardedLessons({ task, earlier, last }: Rollout, recipe: Recipe,
     recipe.reference === "full"
       ? [...opening(task.system), ...full.map(user)]
       : withoutReplies([...last.context, user([RESTATEMENT, ...full].join("\n"))]);
-  const answer = { ...measured(last, reference, task), beta: recipe.answerBeta, temperature, share: 1 };
+  const answer = { ...measured(last, reference, task), temperature, share: 1 };
   return [...middle, { branch: "answer", exchange: last, lesson: answer }];
 }
 
@@ -83,7 +75,6 @@ export const preservationLessons = ({ task, last }: Rollout, recipe: Recipe): Pl
     exchange: last,
     lesson: {
       ...measured(last, last.context, task),
-      beta: recipe.answerBeta,
       temperature: recipe.teacherTemperature,
       share: 1,
     },

@@ -71,7 +71,7 @@ test("a first run asks for the model, counts its calls, and ends in a verdict", 
   await textOf(editor.report.verdict).toMatch(/points|tasks/);
   await countOf(editor.report.taskRows).toBe(3);
   await countOf(editor.report.frame.getByRole("img", { name: /Contaminated: \d+ \(95% interval/ })).toBe(1);
-  await textOf(editor.statusBar).toContain("one-thread-135m");
+  await textOf(editor.statusBar).toContain("smollm2-135m:one-thread");
   await textOf(editor.treeItem("Runs", "orders")).toMatch(/\d+ points? (lost|gained)/);
   expect(await newestResults()).toHaveLength(18);
 });

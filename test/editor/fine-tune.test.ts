@@ -110,6 +110,7 @@ test("its test conversations open as a report", async () => {
 });
 
 test("Ablate takes the user's variants, and ends in a table that leads to each job", async () => {
+  await editor.tab("forms.tasks.jsonl").first().click();
   await editor.command("Unlost: Ablate a Training Recipe");
   await editor.choice("hf:HuggingFaceTB/SmolLM2-135M-Instruct").click();
   await textOf(editor.choice("Start"), MINUTES).toMatch(/10 fine-tunes/);
@@ -126,7 +127,6 @@ test("Ablate takes the user's variants, and ends in a table that leads to each j
 
   await textOf(editor.notification("The ablation on forms"), 4 * MINUTES).toContain("has finished");
   await textOf(editor.dashboard.verdict).toBe("The differences of no-middle-loss are within the noise.");
-  await editor.page.screenshot({ path: "/tmp/lead/ablate.png" });
   await editor.dashboard.button("no-middle-loss").click();
   await textOf(editor.dashboard.verdict).toMatch(/^Training /);
 });

@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { reliability } from "../../server/inspection/reliability";
 import { generateTasks } from "../../server/tasks/generate";
 import { AblationFolder } from "../../server/training/ablation/folder";
 import { JobFolder } from "../../server/training/folder";
@@ -115,7 +116,10 @@ test("detached jobs take turns, and tasks without checks get a verdict from δ",
 test("an ablation stops and resumes, measures the base model once, and outlives a variant that fails", async () => {
   const [out, page] = [scratch(), join(scratch(), "ablation.html")];
   const variants = ["--variant", "no-middle-loss", "learningRate=1e30"];
-  const ablate = ["ablate", ...train(out, ["--steps", 3, "--seeds", 1, ...variants]).slice(1)];
+  const ablate = [
+    "ablate",
+    ...train(out, ["--steps", 3, "--seeds", 1, "--middle-turns", "all", ...variants]).slice(1),
+  ];
   onTestFinished(async () => void (await unlost(["jobs", "stop", out])));
   expect((await unlost([...ablate, "--detach"])).json.state).toBe("running");
   expect((await unlost(["jobs", "stop", out])).json.state).toBe("stopped");
@@ -130,6 +134,10 @@ test("an ablation stops and resumes, measures the base model once, and outlives 
   ]);
   expect(readFileSync(page, "utf8")).toMatch(/learningRate=1e30, seed 0: .*not a number/);
   const [baseline, variant] = (await AblationFolder.open(out)).queue.map(({ folder }) => folder);
+  // The heat map needs w without the engine, so it has a copy of the formula.
+  const middles = (await baseline.dashboard()).lessons.filter(({ branch }) => branch === "middle");
+  expect(middles.length).toBeGreaterThan(1);
+  expect(middles.at(-1).weight).toBeCloseTo(reliability(middles.map(({ delta }) => delta)), 9);
   const before = (folder) => readFileSync(join(folder.evaluation("before"), "run.json"), "utf8");
   expect(before(variant)).toBe(before(baseline));
   expect((await variant.dashboard()).steps.map(({ loss }) => loss.middle)).toEqual(Array(3).fill(undefined));

@@ -39,7 +39,7 @@ export function AblationPage() {
       )}
       <section class="scrolls">
         <h2>{table.title}</h2>
-        <table class="ablation">
+        <table>
           <thead>
             <tr>
               {table.head.map((cell, column) => (
