@@ -17,7 +17,7 @@ const paper: Recipe = {
   validateEvery: 20,
 };
 
-/** The paper's objective, in fewer and larger strides. */
+/** The paper's objective, in fewer and larger strides: both `default` and `paper-objective`. */
 const onCpu: Recipe = {
   ...paper,
   steps: 24,
