@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Failed, Remedy } from "../server/protocol";
+import type { Activity, Failed, Remedy } from "../server/protocol";
 
 interface Props {
   kind: "working" | "stopped" | "failed";
@@ -43,3 +43,24 @@ export const actionButton =
       {label}
     </button>
   );
+
+/** Makes a page's banner for what this window is doing, or why it could not. */
+export const activityBanner =
+  (Action: ReturnType<typeof actionButton<"stop" | "resume" | "log">>, onMend: (remedy: Remedy) => void) =>
+  ({ activity }: { activity: Activity | undefined }) => {
+    if (activity?.state === "working") {
+      return (
+        <Banner kind="working" text={activity.message} progress={activity.fraction ?? "unknown"}>
+          <Action type="stop" label="Stop" />
+          <Action type="log" label="Show Log" />
+        </Banner>
+      );
+    }
+    return activity?.state !== "failed" ? null : (
+      <Banner kind="failed" text={activity.message}>
+        <RemedyButtons failure={activity} onMend={onMend} />
+        <Action type="resume" label="Try Again" />
+        <Action type="log" label="Show Log" />
+      </Banner>
+    );
+  };

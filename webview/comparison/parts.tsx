@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import type { Activity, Effect, Failed, Subject } from "../../server/protocol";
-import { actionButton, Banner, RemedyButtons } from "../Banner";
+import type { Effect, Failed, Subject } from "../../server/protocol";
+import { actionButton, activityBanner, Banner } from "../Banner";
 import { signed } from "../format";
 import { failureOf } from "../host";
 import { ask } from "./link";
@@ -31,24 +31,7 @@ export const barOf = (label: string, effect: Effect) => ({
   color: effect.low > 0 ? "--cleaned" : effect.high < 0 ? "--contaminated" : "--listed",
 });
 
-/** What this window is doing, or why it could not. */
-export function ActivityBanner({ activity }: { activity: Activity | undefined }) {
-  if (activity?.state === "working") {
-    return (
-      <Banner kind="working" text={activity.message} progress={activity.fraction ?? "unknown"}>
-        <Action type="stop" label="Stop" />
-        <Action type="log" label="Show Log" />
-      </Banner>
-    );
-  }
-  return activity?.state !== "failed" ? null : (
-    <Banner kind="failed" text={activity.message}>
-      <RemedyButtons failure={activity} onMend={(remedy) => void ask("page/mend", { remedy })} />
-      <Action type="resume" label="Try Again" />
-      <Action type="log" label="Show Log" />
-    </Banner>
-  );
-}
+export const ActivityBanner = activityBanner(Action, (remedy) => void ask("page/mend", { remedy }));
 
 export const Unreadable = ({ failure }: { failure: Failed | undefined }) =>
   failure ? <Banner kind="failed" text={failure.message} /> : null;

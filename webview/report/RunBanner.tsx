@@ -1,10 +1,11 @@
 import type { Activity, RunStatus } from "../../server/protocol";
 import { plural } from "../../server/units";
-import { actionButton, Banner, RemedyButtons } from "../Banner";
+import { actionButton, activityBanner, Banner } from "../Banner";
 import { whole } from "../format";
 import { send } from "./useRun";
 
 const Action = actionButton<"stop" | "resume" | "log">(send);
+const ActivityBanner = activityBanner(Action, (remedy) => send({ type: "mend", remedy }));
 
 /** Where the run stands, and the buttons that move it on. A clean finish needs none. */
 export function RunBanner({
@@ -14,23 +15,8 @@ export function RunBanner({
   report: RunStatus | null;
   activity: Activity | undefined;
 }) {
-  if (activity?.state === "working") {
-    return (
-      <Banner kind="working" text={activity.message} progress={activity.fraction ?? "unknown"}>
-        <Action type="stop" label="Stop" />
-        <Action type="log" label="Show Log" />
-      </Banner>
-    );
-  }
-  if (activity?.state === "failed") {
-    return (
-      <Banner kind="failed" text={activity.message}>
-        <RemedyButtons failure={activity} onMend={(remedy) => send({ type: "mend", remedy })} />
-        <Action type="resume" label="Try Again" />
-        <Action type="log" label="Show Log" />
-      </Banner>
-    );
-  }
+  if (activity?.state === "working" || activity?.state === "failed")
+    return <ActivityBanner activity={activity} />;
   if (!report) {
     return (
       <Banner kind="stopped" text="Stopped before the model was ready.">
