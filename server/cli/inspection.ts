@@ -6,6 +6,7 @@ import { percent } from "../inspection/blame-wording";
 import { parseCheck } from "../inspection/check";
 import { keep } from "../inspection/findings";
 import type { Blame, Chat, ReplyEffect } from "../protocol";
+import { isLog } from "../runs/open";
 import { readChat, refOf } from "../transcripts/library";
 import { count, INTERRUPTED, interruption, type Print, PROBLEMS_FOUND, type Program } from "./command";
 import { defaults, executionOf, MODEL_HELP, withReplyOptions } from "./model-options";
@@ -41,7 +42,7 @@ export function addInspectionCommands(program: Program, print: Print): void {
     .description("find which of a model's earlier replies made a chat end badly")
     .argument("<chats>", "a chats file, or a run's folder")
     .requiredOption("--id <id>", "the chat; in a run, VIEW/SAMPLE/TASK, such as sharded/0/sofa-1")
-    .option("--model <model>", MODEL_HELP, defaults.model)
+    .option("--model <model>", `${MODEL_HELP} (default: the run's own, or else ${defaults.model})`)
     .option(
       "--expect <check>",
       'a good ending: JSON such as {"contains":"chair"}, or a sentence for a judge ' +
@@ -55,9 +56,13 @@ export function addInspectionCommands(program: Program, print: Print): void {
 
   withReplyOptions(command).action(async (path, { id, expect: typed, samples, ...flags }) => {
     const expect = typed === undefined ? undefined : parseCheck(typed);
-    const request = { settings: flags, execution: executionOf(flags), expect, samples };
     const ref = await refOf(path, id);
     const opened = await readChat(ref);
+    // A published log names a model that is not at hand.
+    const played = flags.model === undefined && !isLog(path) ? opened.run?.settings : undefined;
+    const model = flags.model ?? played?.model ?? defaults.model;
+    const settings = { ...flags, model, adapter: flags.adapter ?? played?.adapter };
+    const request = { settings, execution: executionOf(settings), expect, samples };
     const display = new ProgressDisplay();
     const measured = await blame(opened, request, {
       signal: interruption(),

@@ -6,7 +6,7 @@ import type { Chat, Heat } from "../../server/protocol";
 import { unlost } from "../support/cli";
 import { inspecting } from "../support/inspection";
 import { onOneThread, startOllama } from "../support/ollama";
-import { scratch } from "../support/scratch";
+import { scratch, taskFile } from "../support/scratch";
 
 afterAll(freeIdleEngine);
 
@@ -33,6 +33,11 @@ test("unlost blame names the reply that brought in the wrong city", async () => 
   expect(json.turns).toMatchObject([{ turn: 1, effect: 0 }, { turn: 2 }]);
   expect(json.turns[1].low).toBeGreaterThan(0);
   expect((await ask("inspect/saved")).blame).toEqual(json);
+
+  const tasks = taskFile([{ id: "t", shards: ["Hello.", "Name a city."], expect: { contains: "Paris" } }]);
+  await unlost(["run", tasks, ...model, "--views", "sharded", "--samples", 1, "--out", "run"]);
+  const ofRun = await unlost(["blame", "run", "--id", "sharded/0/t", ...model.slice(2), "--samples", 2]);
+  expect([ofRun.status, ofRun.json.model]).toEqual([0, ollama.model]);
 });
 
 test("the heat map finds the wrong city, keeps characters whole, and traces it to its reply", async () => {
