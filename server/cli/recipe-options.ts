@@ -47,6 +47,7 @@ export const withRecipeOptions = <
     .option("--teacher-turns <how>", "joined into one message, or separate")
     .option("--reference <what>", "the teacher reads the turns and the task restated, or the full task alone")
     .option("--middle-turns <which>", "to train on: none, one or all")
+    .option("--middle-loss <divergence>", "jensen-shannon or reverse-kl")
     .option("--weighting <how>", "of the middle turns: reliability or uniform")
     .option("--preservation <chance>", "that a step trains on one-message tasks", number)
     .option("--max-tokens <n>", "the limit of every reply", count)

@@ -27,6 +27,7 @@ export const recipeSchema = z.object({
   schedule: z.enum(["constant", "linear"]),
   /** Which of a conversation's middle turns are trained on. */
   middleTurns: z.enum(["none", "one", "all"]),
+  middleLoss: z.enum(["jensen-shannon", "reverse-kl"]),
   weighting: z.enum(["reliability", "uniform"]),
   /** For the answer, the teacher reads the user's turns and then the full task, or the full task alone. */
   reference: z.enum(["restated", "full"]),
@@ -40,6 +41,7 @@ export const PUBLISHED = {
   updates: 1,
   schedule: "constant",
   middleTurns: "one",
+  middleLoss: "jensen-shannon",
   weighting: "reliability",
   reference: "restated",
   teacherTemperature: 1,

@@ -21,8 +21,7 @@ export interface Planned {
   lesson: Lesson;
 }
 
-const JENSEN_SHANNON = 0.5;
-const REVERSE_KULLBACK_LEIBLER = 1;
+const BETA = { "jensen-shannon": 0.5, "reverse-kl": 1 };
 
 const RESTATEMENT = "To recap, here is my whole request:";
 
@@ -31,7 +30,7 @@ export const measured = ({ reply }: Exchange<KeptReply>, reference: Message[], {
   handle: reply.handle,
   reference,
   tools,
-  beta: REVERSE_KULLBACK_LEIBLER,
+  beta: BETA["reverse-kl"],
   temperature: 1,
   weighted: false,
   share: 0,
@@ -48,7 +47,7 @@ export function shardedLessons({ task, earlier, last }: Rollout, recipe: Recipe,
     const exchange = middles[turn];
     if (!exchange) return [];
     const weighted = recipe.weighting === "reliability";
-    const loss = { beta: JENSEN_SHANNON, temperature, weighted, share };
+    const loss = { beta: BETA[recipe.middleLoss], temperature, weighted, share };
     const lesson = { ...measured(exchange, withoutReplies(exchange.context), task), ...loss };
     return [{ branch: "middle", exchange, lesson }];
   });

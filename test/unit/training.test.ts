@@ -112,10 +112,15 @@ describe("references", () => {
     expect(lessons.map(({ share }) => share)).toEqual(shares);
   });
 
-  test("the ablations of the weight and the reference reach the engine", async () => {
-    const changes = { weighting: "uniform", reference: "full", teacherTemperature: 0.5 };
+  test("the recipe's departures from the paper reach the engine", async () => {
+    const changes = {
+      weighting: "uniform",
+      reference: "full",
+      teacherTemperature: 0.5,
+      middleLoss: "reverse-kl",
+    };
     const [[middle, answer]] = (await lessonsOf(taskWith(2), changes)).dialogues;
-    expect(middle).toMatchObject({ weighted: false, temperature: 0.5 });
+    expect(middle).toMatchObject({ weighted: false, temperature: 0.5, beta: 1 });
     expect(marksIn(answer.reference)).toEqual(["<system>", "<full>", "<closing>"]);
   });
 
