@@ -38,6 +38,9 @@ const configSchema = z.looseObject({
   text_config: z.unknown().optional(),
 });
 
+export const isGraded = ({ validation, test }: Splits): boolean =>
+  validation.some(hasCheck) && test.some(hasCheck);
+
 export async function setUpJob(
   { tasks, test, system, choices: chosen }: FineTune,
   options: ConnectOptions,
@@ -110,7 +113,7 @@ export async function planJob(
     "lower the rank",
   );
 
-  const graded = splits.validation.some(hasCheck) && splits.test.some(hasCheck);
+  const graded = isGraded(splits);
   const tested = graded ? splits.test.filter(hasCheck).length : splits.test.length;
   const warnings = [
     exportObstacle,

@@ -9,10 +9,9 @@ import { Failure } from "../../failure";
 import { replaceFile } from "../../jsonl";
 import type { AblationPlan, AblationRequest } from "../../protocol";
 import { assertSame } from "../../settings";
-import { hasCheck } from "../evaluate";
 import { JobFolder } from "../folder";
 import type { Job } from "../format";
-import { type JobSetup, planJob, reopenJob, setUpJob } from "../plan";
+import { isGraded, type JobSetup, planJob, reopenJob, setUpJob } from "../plan";
 import { type Ablation, ABLATION_FILE, ABLATION_FORMAT, AblationFolder, queueOf } from "./folder";
 import { BASELINE, changesOf } from "./variants";
 
@@ -27,8 +26,7 @@ export async function setUpAblation(
   if (variants.length === 0) throw new Failure("An ablation needs a variant to compare with the baseline.");
   variants.forEach(changesOf);
   const baseline = await setUpJob(fineTune, options);
-  const { validation, test } = baseline.splits;
-  if (!validation.some(hasCheck) || !test.some(hasCheck))
+  if (!isGraded(baseline.splits))
     throw new Failure(
       `An ablation compares scores, and the held-out tasks of ${baseline.source} have no checks. Add "expect" to them.`,
     );
