@@ -1,7 +1,7 @@
 import type * as vscode from "vscode";
 import type { Panels } from "./panels";
 import type { Remedies } from "./remedies";
-import type { Runner } from "./runner";
+import type { Runner } from "./runs/runner";
 import type { Servers } from "./servers";
 import type { Worker } from "./worker";
 

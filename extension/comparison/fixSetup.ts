@@ -6,7 +6,7 @@ import { plural } from "../../server/units";
 import type { Services } from "../feature";
 import { pickModel } from "../modelPicker";
 import type { Choice } from "../prompts";
-import { askSamples } from "../runSetup";
+import { askSamples } from "../runs/setup";
 import { isSet, runSettings, setting } from "../settings";
 import { fileNames, pickMany, pickPromptFiles } from "./pickers";
 

@@ -5,7 +5,7 @@ import type { Activity, PlannedRun } from "../../server/protocol";
 import { plural } from "../../server/units";
 import type { Services } from "../feature";
 import type { Choice } from "../prompts";
-import { askSamples } from "../runSetup";
+import { askSamples } from "../runs/setup";
 import { serverOf, urlOf } from "../servers";
 import { runSettings, setting } from "../settings";
 import { savedWorkspaceOf } from "../target";

@@ -6,7 +6,7 @@ import { plural } from "../../server/units";
 import type { Services } from "../feature";
 import type { Panels } from "../panels";
 import type { Choice } from "../prompts";
-import { askSamples } from "../runSetup";
+import { askSamples } from "../runs/setup";
 import { isSet, reach, runSettings, setting } from "../settings";
 import { savedWorkspaceOf, type Target, targetOf } from "../target";
 import { withoutLinks } from "../wording";

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Feature, Services } from "../feature";
 import { Panels } from "../panels";
 import type { Target } from "../target";
-import { taskLenses } from "../taskLenses";
+import { taskLenses } from "./lenses";
 import { taskDocuments } from "../worker";
 import { shardGradually, verifyShards } from "./checks";
 import { CurvePanel } from "./curvePanel";

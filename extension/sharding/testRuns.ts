@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { TestOutcome, ViewName } from "../../server/protocol";
 import { asFailure } from "../failures";
 import type { Services } from "../feature";
-import { views } from "../runSetup";
+import { views } from "../runs/setup";
 import { isSet, reach, runSettings } from "../settings";
 import { savedWorkspaceOf } from "../target";
 import { throttled } from "../throttle";

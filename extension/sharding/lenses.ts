@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import type { Standing } from "../server/protocol";
-import { plural } from "../server/units";
-import type { Scores } from "./sharding/scores";
-import type { Target } from "./target";
-import type { Worker } from "./worker";
+import type { Standing } from "../../server/protocol";
+import { plural } from "../../server/units";
+import type { Scores } from "./scores";
+import type { Target } from "../target";
+import type { Worker } from "../worker";
 
 /** It gets its command once it is in view, so that a long file sends the window only lines. */
 class Lens extends vscode.CodeLens {

@@ -1,14 +1,14 @@
 // From a click on Run to an experiment that the user has agreed to.
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { Experiment, Plan, ViewName } from "../server/protocol";
-import { plural } from "../server/units";
-import { pickModel } from "./modelPicker";
-import { askInteger, type Choice } from "./prompts";
-import type { Servers } from "./servers";
-import { isSet, reach, remember, runSettings, setting } from "./settings";
-import { savedWorkspaceOf, type Target } from "./target";
-import type { Worker } from "./worker";
+import type { Experiment, Plan, ViewName } from "../../server/protocol";
+import { plural } from "../../server/units";
+import { pickModel } from "../modelPicker";
+import { askInteger, type Choice } from "../prompts";
+import type { Servers } from "../servers";
+import { isSet, reach, remember, runSettings, setting } from "../settings";
+import { savedWorkspaceOf, type Target } from "../target";
+import type { Worker } from "../worker";
 
 export const views: Record<ViewName, string> = {
   full: "The whole task in one message",
