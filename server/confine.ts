@@ -1,7 +1,8 @@
-// A task file may come from anyone, so the files that it names are read only from folders that the user chose.
+// A workspace may come from anyone, so what its files name or link to is read only in folders that the user chose.
 import { existsSync } from "node:fs";
-import { realpath } from "node:fs/promises";
-import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { realpath, stat } from "node:fs/promises";
+import native, { dirname, resolve, win32 } from "node:path";
+import { Failure } from "./failure";
 
 /** For the command, the working folder. The worker puts the editor's folders here. */
 export const workspace = { folders: ["."] };
@@ -9,10 +10,10 @@ export const workspace = { folders: ["."] };
 export const foldersAround = (taskFile: string): string[] =>
   [dirname(taskFile), ...workspace.folders].map((folder) => resolve(folder));
 
-const isInside = (path: string, folders: string[]): boolean =>
+const isInside = (path: string, folders: string[], paths = native): boolean =>
   folders.some((folder) => {
-    const way = relative(folder, path);
-    return way.split(sep)[0] !== ".." && !isAbsolute(way);
+    const way = paths.relative(folder, path);
+    return way.split(paths.sep)[0] !== ".." && !paths.isAbsolute(way);
   });
 
 /** Whether `path` lies in one of `folders`, and so does what it links to. It need not exist. */
@@ -21,4 +22,24 @@ export async function isConfined(path: string, folders: string[]): Promise<boole
   // Before the disk is asked, since even a look at a network path sends credentials on Windows.
   if (!isInside(path, [...folders, ...real])) return false;
   return !existsSync(path) || isInside(await realpath(path), real);
+}
+
+/** For a file that Unlost wrote itself, and so is no link to elsewhere, no device and not huge. It need not exist. */
+export async function assertStored(path: string, megabytes = Infinity): Promise<void> {
+  if (!existsSync(path)) return;
+  if (!(await isConfined(resolve(path), foldersAround(path))))
+    throw new Failure(`${path} links to outside the workspace, so it is not read. Put a copy in its place.`);
+  const stats = await stat(path);
+  if (!stats.isFile()) throw new Failure(`${path} is not a file. Restore it, or remove it.`);
+  if (stats.size > megabytes * 1e6)
+    throw new Failure(`${path} is larger than the limit of ${megabytes} MB. Restore it, or remove it.`);
+}
+
+/** For a model or an adapter, whose path a stored run or a workspace's settings may give. */
+export function assertNotShared(path: string): void {
+  const folders = workspace.folders.map((folder) => resolve(folder));
+  if (!/^[\\/]{2}/.test(path) || isInside(win32.resolve(path), folders, win32)) return;
+  throw new Failure(
+    `${path} is a network path, which Unlost does not open. Map it to a drive, or copy it to this machine.`,
+  );
 }
