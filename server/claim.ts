@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { Failure } from "./failure";
+import { assertNoLinksIn } from "./links";
 import { isLocked, lock, type Release, STALE_MS } from "./lock";
 import { makeDataFolder } from "./paths";
 
@@ -17,16 +18,23 @@ export interface Claim {
   lost: AbortSignal;
 }
 
-/** Waits just long enough for the lock of a killed process to lapse. */
-export async function claim(folder: string, signal: AbortSignal): Promise<Claim> {
+/** Waits just long enough for the lock of a killed process to lapse. Refuses a folder that holds a link. */
+export async function claim(folder: string, signal: AbortSignal, onWait?: () => void): Promise<Claim> {
   await makeDataFolder(folder);
   const patience = AbortSignal.timeout(STALE_MS + 2000);
   const loss = new AbortController();
   const onLost = () => loss.abort(new Failure(`Another window or command has taken over ${folder}.`));
+  let release;
   try {
-    const release = await lock(join(folder, WRITER), { signal: AbortSignal.any([signal, patience]), onLost });
+    release = await lock(join(folder, WRITER), {
+      signal: AbortSignal.any([signal, patience]),
+      onWait,
+      onLost,
+    });
+    await assertNoLinksIn(folder);
     return { release, lost: loss.signal };
   } catch (error) {
+    await release?.();
     if (error !== patience.reason) throw error;
     throw new Failure(
       `Another window or command is working in ${folder}. Stop it, or choose another folder.`,

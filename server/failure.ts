@@ -23,3 +23,22 @@ export class Failure extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const FULL_DISK = "The disk is full. Make room, then try again.";
+const reasons: Record<string, string> = {
+  ENOENT: "It does not exist. Check the path.",
+  EACCES: "Permission was denied. Check who may use it.",
+  EISDIR: "It is a folder. Name a file.",
+  ENOSPC: FULL_DISK,
+  EDQUOT: FULL_DISK,
+};
+
+/** The cause and the remedy of a fault with a file. */
+export const reasonOf = (error: unknown): string =>
+  reasons[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+
+/** Puts a refusal by the file system into words, and leaves any other error as it is. */
+export const cannotWrite = (path: string, error: unknown): unknown =>
+  error instanceof Error && "syscall" in error
+    ? new Failure(`Cannot write ${path}. ${reasonOf(error)}`, { cause: error })
+    : error;

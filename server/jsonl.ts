@@ -1,31 +1,46 @@
 // The files that runs and jobs keep: written whole and atomically, or appended to and followed.
-import { appendFileSync, createReadStream, existsSync } from "node:fs";
+import { appendFileSync, createReadStream, existsSync, statSync, truncateSync } from "node:fs";
 import { readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { z } from "zod";
-import { Failure, messageOf } from "./failure";
+import { cannotWrite, Failure, messageOf } from "./failure";
+import { assertNoLink } from "./links";
 
 const NEWLINE = 10;
 
 export const asLines = (records: unknown[]): string =>
   records.map((record) => `${JSON.stringify(record)}\n`).join("");
 
-/** Synchronous, so that lines never interleave and nothing finished is only in memory. */
-export function appendLines(path: string, records: unknown[]): void {
+const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+
+/**
+ * Synchronous, so that lines never interleave and nothing finished is only in memory.
+ * With `flush`, the text also outlasts a power cut.
+ */
+export function appendText(path: string, text: string, { flush = false } = {}): void {
+  assertNoLink(path);
+  const size = sizeOf(path);
   try {
-    appendFileSync(path, asLines(records));
+    appendFileSync(path, text, { flush });
   } catch (error) {
-    throw new Failure(
-      `Cannot write ${path}: ${messageOf(error)}. Earlier work is safe; fix that and resume.`,
-    );
+    // A full disk takes part of a line, which would spoil the next line that fits.
+    if (sizeOf(path) > size) truncateSync(path, size);
+    throw cannotWrite(path, error);
   }
 }
 
+export const appendLines = (path: string, records: unknown[]): void => appendText(path, asLines(records));
+
 export async function replaceFile(path: string, content: string | AsyncIterable<Uint8Array>): Promise<void> {
   const partial = `${path}.partial`;
-  // One that is left over may be a link, which a write would follow.
-  await rm(partial, { force: true });
-  await writeFile(partial, content, { flag: "wx", flush: true });
-  await rename(partial, path);
+  try {
+    // One that is left over may be a link, which a write would follow.
+    await rm(partial, { force: true });
+    await writeFile(partial, content, { flag: "wx", flush: true });
+    await rename(partial, path);
+  } catch (error) {
+    await rm(partial, { force: true }).catch(() => undefined);
+    throw cannotWrite(path, error);
+  }
 }
 
 function parse<T>(schema: z.ZodType<T>, text: string, place: string, remedy: string): T {

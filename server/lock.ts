@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import lockfile from "proper-lockfile";
+import { cannotWrite } from "./failure";
 
 /** The holder renews its lock every two seconds, so a killed process lets go by itself after this long. */
 export const STALE_MS = 8000;
@@ -20,7 +21,7 @@ export async function lock(
       const release = await lockfile.lock(path, { ...options, onCompromised: () => onLost?.() });
       return () => release().catch(() => undefined);
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
+      if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw cannotWrite(path, error);
     }
     onWait?.();
     const paused = Date.now();

@@ -1,7 +1,9 @@
-import { existsSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import envPaths from "env-paths";
+import { cannotWrite } from "./failure";
+import { fingerprint } from "./random";
 
 /** Beside this file in the source, and beside the bundle once built. */
 export const engineFolder = join(__dirname, "engine");
@@ -19,12 +21,17 @@ export const inspectionsFolder = (workspace: string): string => join(workspace, 
 
 /** Chats are private, so a `.unlost` folder keeps itself out of git. */
 export async function makeDataFolder(folder: string): Promise<void> {
-  await mkdir(folder, { recursive: true });
-  let root = resolve(folder);
-  if (!root.split(sep).includes(DATA_FOLDER)) return;
-  while (!root.endsWith(sep + DATA_FOLDER)) root = dirname(root);
-  const ignore = join(root, ".gitignore");
-  if (!existsSync(ignore)) await writeFile(ignore, "*\n");
+  try {
+    await mkdir(folder, { recursive: true });
+    let root = resolve(folder);
+    if (!root.split(sep).includes(DATA_FOLDER)) return;
+    while (!root.endsWith(sep + DATA_FOLDER)) root = dirname(root);
+    const ignore = join(root, ".gitignore");
+    // A kill or a full disk can leave it empty.
+    if (!lstatSync(ignore, { throwIfNoEntry: false })?.size) await writeFile(ignore, "*\n");
+  } catch (error) {
+    throw cannotWrite(folder, error);
+  }
 }
 
 export const asFileName = (text: string): string =>
@@ -38,6 +45,10 @@ export function folderName(source: string, model: string, suffix: string): strin
   const shortModel = model.split(/[/\\]/).findLast(Boolean) ?? "";
   return [source.replace(/(\.tasks)?\.jsonl?$/, ""), shortModel, suffix].map(asFileName).join("-");
 }
+
+/** It follows from all that decides the results, so the same command finds its folder again. */
+export const resumableName = (source: string, model: string, conditions: unknown): string =>
+  folderName(source, model, fingerprint(conditions).slice(0, 8));
 
 export const timestamp = (): string =>
   new Date()

@@ -179,16 +179,21 @@ export const editAnnotations = (ref: ChatRef, edit: AnnotationEdit): Promise<Ann
 export const undoAnnotation = (path: string): Promise<ChatRef | null> =>
   inOrder(async () => {
     const store = await annotationsOf(path);
-    const step = histories.get(store)?.pop();
+    const steps = histories.get(store) ?? [];
+    const step = steps.at(-1);
     if (!step) return null;
     const { before, after } = step;
     await store.write(() => {
       const now = store.latest(after.chat).find(({ id }) => id === after.id);
-      if (!now || meaning(now) !== meaning(after))
+      if (!now || meaning(now) !== meaning(after)) {
+        steps.pop();
         throw new Failure(
           "That annotation has changed since, perhaps in another window, so it is left as it is.",
         );
+      }
       return [revise(before ?? { ...after, state: "removed" }, now)];
     });
+    // Only now, so that an undo which could not be written can be tried again.
+    steps.pop();
     return step.ref;
   });

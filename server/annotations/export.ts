@@ -1,10 +1,9 @@
 import { mkdir } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { asCsv } from "../csv";
-import { Failure } from "../failure";
+import { cannotWrite, Failure } from "../failure";
 import { asLines, replaceFile } from "../jsonl";
 import type { Annotation, Params } from "../protocol";
-import { reasonOf } from "../transcripts/bytes";
 import type { Chat } from "../transcripts/chat";
 import { openCollection } from "../transcripts/library";
 import { Anchors } from "./anchor";
@@ -73,7 +72,7 @@ export async function exportAnnotations({ path, out, format, text }: Params<"ann
     await mkdir(dirname(out), { recursive: true });
     await replaceFile(out, content);
   } catch (error) {
-    throw new Failure(`Cannot write ${out}. ${reasonOf(error)}`, { cause: error });
+    throw cannotWrite(out, error);
   }
   return { annotations: rows.length };
 }

@@ -1,13 +1,12 @@
 // An annotations file. Lines are only ever added, under a lock, so two windows and a git merge lose nothing.
-import { appendFile } from "node:fs/promises";
-import { lstatSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { Failure } from "../failure";
-import { asLines } from "../jsonl";
+import { appendText, asLines } from "../jsonl";
 import { lock } from "../lock";
 import type { Skipped } from "../protocol";
-import { cannotRead, chunksOf, currentStamp, endsLine, reasonOf } from "../transcripts/bytes";
+import { cannotRead, chunksOf, currentStamp, endsLine } from "../transcripts/bytes";
 import { describePlace, NOT_AN_OBJECT, type Piece, splitRecords } from "../transcripts/records";
 import { ANNOTATIONS_FORMAT, type Revision, revisionSchema } from "./annotation";
 
@@ -61,23 +60,16 @@ export class AnnotationStore {
   /** `revise` sees the file as it is now, and no other window writes until its revisions are in. */
   write(revise: () => Revision[]): Promise<void> {
     return this.inTurn(async () => {
-      let release;
+      const release = await lock(this.path);
       try {
-        release = await lock(this.path);
         await this.read();
         const revisions = revise().map((revision) => revisionSchema.parse(revision));
         if (revisions.length === 0) return;
-        // A workspace may come from anyone, and a line holds text from its chats.
-        if (lstatSync(this.path, { throwIfNoEntry: false })?.isSymbolicLink())
-          throw new Failure(`${this.path} is a link, so nothing is written to it. Put a copy in its place.`);
-        await appendFile(this.path, (this.endsLine ? "" : "\n") + asLines(revisions));
+        appendText(this.path, (this.endsLine ? "" : "\n") + asLines(revisions), { flush: true });
         for (const revision of revisions) this.take(revision);
         [this.stamp, this.endsLine] = [currentStamp(this.path), true];
-      } catch (error) {
-        if (error instanceof Failure) throw error;
-        throw new Failure(`Cannot write ${this.path}. ${reasonOf(error)}`, { cause: error });
       } finally {
-        await release?.();
+        await release();
       }
     });
   }

@@ -7,6 +7,7 @@ import { downloadFile, HubApiError, listFiles } from "@huggingface/hub";
 import type { ConnectOptions } from "../backends/backend";
 import { Failure, messageOf } from "../failure";
 import { locateDatabases, locationOf, type Reach, SPIDER_FOLDER } from "../grading/databases";
+import { lock } from "../lock";
 import type { Downloaded } from "../protocol";
 import { kindOf } from "../tasks/benchmark";
 import { readTaskFile } from "../tasks/read";
@@ -19,10 +20,15 @@ type Options = Pick<ConnectOptions, "hubToken" | "signal" | "onProgress"> & Reac
 
 /** A file that is there already is described, and never replaced: it may have been edited. */
 export async function downloadBenchmark(path: string, options: Options = {}): Promise<Downloaded> {
-  if (existsSync(path)) return { ...(await describe(path, options)), path, fetched: false };
+  const present = async () => ({ ...(await describe(path, options)), path, fetched: false });
+  if (existsSync(path)) return present();
   await mkdir(dirname(path), { recursive: true });
-  const partial = `${path}.${process.pid}.partial`;
+  const release = await lock(path, { signal: options.signal });
+  const partial = `${path}.partial`;
   try {
+    // Another window may have fetched it during the wait.
+    if (existsSync(path)) return await present();
+    await rm(partial, { force: true });
     await fetchInto(partial, options);
     const found = await describe(partial, options);
     if (found.tasks === 0) throw new Error("what arrived holds no record");
@@ -32,7 +38,7 @@ export async function downloadBenchmark(path: string, options: Options = {}): Pr
     options.signal?.throwIfAborted();
     throw explain(error);
   } finally {
-    await rm(partial, { force: true });
+    await rm(partial, { force: true }).finally(release);
   }
 }
 

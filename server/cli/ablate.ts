@@ -2,8 +2,7 @@ import { join } from "node:path";
 import type { Preparation } from "../backends/backend";
 import { assertExportable, type ExportFiles, exportTo } from "../documents/export";
 import { asText } from "../documents/text";
-import { ablationsFolder, folderName } from "../paths";
-import { fingerprint } from "../random";
+import { ablationsFolder, resumableName } from "../paths";
 import { ablationBlocks, exportableAblation } from "../training/ablation/export";
 import { AblationFolder } from "../training/ablation/folder";
 import { createAblation, planAblation, reopenAblation, setUpAblation } from "../training/ablation/plan";
@@ -51,8 +50,7 @@ export function addAblateCommand(program: Program, print: Print): void {
         options,
       );
       const { source, choices } = setup.baseline;
-      const path =
-        out ?? join(ablationsFolder("."), folderName(source, choices.model, fingerprint(setup).slice(0, 8)));
+      const path = out ?? join(ablationsFolder("."), resumableName(source, choices.model, setup));
       if (AblationFolder.exists(path) && !dryRun)
         return print(await carryOnAblation(await reopenAblation(setup, path), detach, signal, files));
 

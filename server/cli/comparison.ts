@@ -10,8 +10,7 @@ import { reportOnFix } from "../comparison/fix/report";
 import { assertExportable, type ExportFiles, exportTo } from "../documents/export";
 import { asText } from "../documents/text";
 import { Failure } from "../failure";
-import { fixesFolder, folderName } from "../paths";
-import { fingerprint } from "../random";
+import { fixesFolder, resumableName } from "../paths";
 import { openRun } from "../runs/open";
 import { readPromptFile } from "../tasks/read";
 import { plural } from "../units";
@@ -87,12 +86,8 @@ export function addComparisonCommands(program: Program, print: Print): void {
         };
         const folder = await setUpFix(
           { experiment: { tasks, limit, tags, databases, settings }, remedies, prompts },
-          ({ manifest, tasks }) => {
-            const suffix = fingerprint([manifest.settings, manifest.remedies, tasks]).slice(0, 8);
-            return (
-              out ?? join(fixesFolder("."), folderName(manifest.source, manifest.settings.model, suffix))
-            );
-          },
+          ({ manifest: { source, settings, remedies }, tasks }) =>
+            out ?? join(fixesFolder("."), resumableName(source, settings.model, [settings, remedies, tasks])),
         );
         const execution = executionOf(chosen);
         const plan = planOf(folder);

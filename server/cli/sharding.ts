@@ -5,9 +5,8 @@ import type { PairedTask } from "../analysis/pairing";
 import { points } from "../documents/figures";
 import { asText, printable } from "../documents/text";
 import { Failure } from "../failure";
-import { folderName, runsFolder } from "../paths";
+import { resumableName, runsFolder } from "../paths";
 import type { Execution } from "../protocol";
-import { fingerprint } from "../random";
 import { type Setup, setUp } from "../runs/experiment";
 import { RunFolder } from "../runs/folder";
 import { plan } from "../runs/plan";
@@ -130,8 +129,7 @@ async function play(
 ): Promise<Printout> {
   const { model } = setup.settings;
   console.error(`${plural(plan(setup.tasks, setup.settings).calls, "call")} to ${model}`);
-  const folder =
-    out ?? join(runsFolder("."), folderName(setup.source, model, fingerprint(setup).slice(0, 8)));
+  const folder = out ?? join(runsFolder("."), resumableName(setup.source, model, setup));
   const display = new ProgressDisplay();
   const ending = await startRun(setup, folder, execution, {
     signal: interruption(),

@@ -1,9 +1,8 @@
 // Turns lists of models and prompts into one ordinary run for each combination.
 import { join } from "node:path";
 import { Failure } from "../failure";
-import { folderName } from "../paths";
+import { resumableName } from "../paths";
 import type { Experiment, NamedPrompt, PlannedRun, Variations } from "../protocol";
-import { fingerprint } from "../random";
 import { type Setup, setUp } from "../runs/experiment";
 import { plan } from "../runs/plan";
 import { labelsOf } from "./changes";
@@ -22,11 +21,6 @@ function varied(base: Experiment, model?: string, system?: NamedPrompt, added?: 
     promptName: [system?.name, added?.name].filter(Boolean).join(" + ") || undefined,
     settings: { ...settings, model: model ?? settings.model, system: system?.text, addedSystem: added?.text },
   };
-}
-
-/** A run's folder follows from all that decides its results, so the same request finds it again. */
-function folderFor({ source, tasks, settings }: Setup): string {
-  return folderName(source, settings.model, fingerprint({ source, tasks, settings }).slice(0, 8));
 }
 
 /** Checks every run before any starts. A model's runs are neighbours, so that it is loaded once. */
@@ -51,12 +45,13 @@ export async function planRuns(
   const runs = new Map<string, Omit<ReadyRun, "label">>();
   for (const experiment of experiments) {
     const setup = await setUp(experiment);
-    const folder = join(root, folderFor(setup));
+    const { source, tasks, settings } = setup;
+    const folder = join(root, resumableName(source, settings.model, { source, tasks, settings }));
     if (runs.has(folder))
       throw new Failure(
         "A model or a prompt is given twice, or two prompt files hold the same text. Give each once.",
       );
-    runs.set(folder, { experiment, setup, folder, calls: plan(setup.tasks, setup.settings).calls });
+    runs.set(folder, { experiment, setup, folder, calls: plan(tasks, settings).calls });
   }
   const planned = [...runs.values()];
   const labels = labelsOf(

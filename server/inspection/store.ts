@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { z } from "zod";
-import { Failure, messageOf } from "../failure";
+import { messageOf } from "../failure";
 import { readVersioned, replaceFile } from "../jsonl";
 import { lock } from "../lock";
 import { inspectionsFolder, makeDataFolder } from "../paths";
@@ -38,11 +38,7 @@ export async function readSaved(workspace: string, chat: Chat): Promise<Saved> {
 
 export async function save(workspace: string, chat: Chat, kind: keyof Saved, result: Blame | Heat) {
   const path = `${stemOf(workspace, chat)}.${kind}.json`;
-  try {
-    await makeDataFolder(dirname(path));
-    const release = await lock(path);
-    await replaceFile(path, JSON.stringify(result)).finally(release);
-  } catch (error) {
-    throw new Failure(`Cannot write ${path}: ${messageOf(error)}.`);
-  }
+  await makeDataFolder(dirname(path));
+  const release = await lock(path);
+  await replaceFile(path, JSON.stringify(result)).finally(release);
 }

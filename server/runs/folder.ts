@@ -1,13 +1,13 @@
 // A run on disk: run.json, snapshot.jsonl with its tasks, and results.jsonl.
 import { existsSync } from "node:fs";
-import { appendFile, open, truncate } from "node:fs/promises";
+import { open, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import { type Outcome, outcomeOf } from "../analysis/outcome";
 import { notesOnOrigin } from "../analysis/wording";
 import { isClaimed } from "../claim";
 import { Failure } from "../failure";
 import { locateKeptDatabases } from "../grading/databases";
-import { asLines, Follower, type Line, readLines, readVersioned, replaceFile } from "../jsonl";
+import { appendText, asLines, Follower, type Line, readLines, readVersioned, replaceFile } from "../jsonl";
 import { type Task, taskSchema } from "../tasks/task";
 import { type Key, type Manifest, manifestSchema, type Result, resultSchema, RUN_FORMAT } from "./format";
 import { Run } from "./recorded";
@@ -58,7 +58,7 @@ export class RunFolder extends Run {
 
   /** Drops errors and a torn last line, so that each conversation ends up with exactly one line. */
   async prepareToAppend(): Promise<void> {
-    await appendFile(this.resultsPath, "");
+    appendText(this.resultsPath, "");
     const kept = (await this.lines()).filter(({ record }) => record.error === undefined);
     // Fewer bytes than the file also reveal a line that two processes both wrote.
     const keptBytes = kept.reduce((sum, { start, end }) => sum + end - start, 0);
@@ -94,7 +94,11 @@ export class RunFolder extends Run {
     return this.follower.catchUp(
       ({ record, start, end }) => {
         const lines = this.byTask.get(record.task) ?? new Map<string, Line<Outcome>>();
-        this.byTask.set(record.task, lines.set(keyOf(record), { record: outcomeOf(record), start, end }));
+        const key = keyOf(record);
+        const known = lines.get(key);
+        // A process that wakes to find its folder taken over may still write, and the first result stands.
+        if (known && known.record.error === undefined) return;
+        this.byTask.set(record.task, lines.set(key, { record: outcomeOf(record), start, end }));
       },
       () => this.byTask.clear(),
     );

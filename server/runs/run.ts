@@ -57,7 +57,12 @@ export async function runWith(
     model: players.model.info,
     helper: players.helper === players.model ? undefined : players.helper.info,
   };
-  const { release, lost } = await claim(path, hooks.signal);
+  const { release, lost } = await claim(path, hooks.signal, () =>
+    hooks.onProgress?.({
+      phase: "preparing",
+      message: "Waiting for another window or command to leave the folder",
+    }),
+  );
   try {
     const folder = (await openIfSame(path, setup)) ?? (await RunFolder.create(path, manifest, setup.tasks));
     assertSame(path, weightsOf(folder.manifest), weightsOf(manifest));

@@ -1,11 +1,11 @@
 // A job on disk. Its process writes it, and everyone else only reads it or asks it to stop.
 import { existsSync } from "node:fs";
-import { appendFile, truncate } from "node:fs/promises";
+import { truncate } from "node:fs/promises";
 import { join } from "node:path";
 import type { Preparation } from "../backends/backend";
 import { Failure, type Fix } from "../failure";
 import { keepDatabases, locateKeptDatabases } from "../grading/databases";
-import { appendLines, asLines, Follower, readLines, readVersioned, replaceFile } from "../jsonl";
+import { appendText, asLines, Follower, readLines, readVersioned, replaceFile } from "../jsonl";
 import { isClaimed } from "../claim";
 import type { Dashboard, JobStatus } from "../protocol";
 import { RunFolder } from "../runs/folder";
@@ -109,11 +109,11 @@ export class JobFolder {
 
   /** For the process that has claimed the folder. It goes back to the last checkpoint. */
   async writer(lost: AbortSignal): Promise<JobWriter> {
-    for (const path of [this.events.path, this.log]) await appendFile(path, "");
+    for (const path of [this.events.path, this.log]) appendText(path, "");
     const history = await this.read();
     await truncate(this.events.path, this.events.position);
     const writer = new JobWriter(this, this.events.path, history, lost);
-    writer.append({ type: "started", step: (await this.checkpoints.latest()) ?? 0 });
+    writer.append({ type: "started", step: await this.checkpoints.latest(history.step) });
     return writer;
   }
 
@@ -139,7 +139,8 @@ export class JobWriter {
 
   append(event: JobEvent): void {
     this.lost.throwIfAborted();
-    appendLines(this.path, [event]);
+    // A checkpoint is of use only if the steps before it are on the disk too.
+    appendText(this.path, asLines([event]), { flush: event.type !== "phase" });
     this.history.add(event);
   }
 

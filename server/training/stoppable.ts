@@ -3,13 +3,17 @@ import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { claim } from "../claim";
+import { assertNoLink } from "../links";
 
 const POLL_MS = 250;
 
 /** A file rather than a signal, which Windows does not have. */
 const stopFile = (folder: string): string => join(folder, "stop");
 
-export const requestStop = (folder: string): Promise<void> => writeFile(stopFile(folder), "");
+export async function requestStop(folder: string): Promise<void> {
+  assertNoLink(stopFile(folder));
+  await writeFile(stopFile(folder), "");
+}
 
 /** `signal` aborts for any reason to stop, and `lost` only if another process has taken the folder. */
 export async function stoppably(

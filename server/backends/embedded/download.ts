@@ -1,9 +1,17 @@
 // Models live in the Hugging Face cache, so that a copy made by any other tool is used as it is.
-import { createWriteStream, existsSync } from "node:fs";
-import { mkdir, readdir, readFile, rename, stat, writeFile } from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { createReadStream, createWriteStream, existsSync } from "node:fs";
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { getHFHubCachePath, getRepoFolderName, HubApiError, listFiles, modelInfo } from "@huggingface/hub";
+import {
+  getHFHubCachePath,
+  getRepoFolderName,
+  HubApiError,
+  type ListFileEntry,
+  listFiles,
+  modelInfo,
+} from "@huggingface/hub";
 import { Failure, messageOf } from "../../failure";
 import { lock } from "../../lock";
 import type { ConnectOptions } from "../backend";
@@ -23,6 +31,8 @@ export const REPO = /^\w[\w.-]*\/\w[\w.-]*$/;
 const WEIGHTS = /^model[\w.-]*\.safetensors$/;
 /** With the weights, this is all that is fetched: nothing that could be run. */
 const SETTINGS = /^([\w.-]+\.(json|jinja|model)|merges\.txt)$/;
+
+const PARTIAL_CONTENT = 206;
 
 export const isModelFolder = (name: string): boolean => existsSync(join(name, "config.json"));
 
@@ -109,30 +119,63 @@ async function fetchSnapshot(
       ? `Downloading ${repo} (${(total / 1e9).toFixed(2)} GB)`
       : `Reading the settings of ${repo}`;
     let received = 0;
-    for (const { path, size } of missing) {
+    for (const file of missing) {
       // The package's own downloads report no progress, and lose the status of a gated file.
-      const url = `${hub.hubUrl}/${repo}/resolve/${revision}/${path}`;
-      const response = await hub.fetch(url, {
-        headers: hubToken ? { authorization: `Bearer ${hubToken}` } : {},
-      });
-      if (!response.ok)
-        throw new HubApiError(url, response.status, undefined, `status ${response.status} for ${path}`);
-      const partial = join(folder, `${path}.partial`);
-      await pipeline(async function* () {
-        for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
-          received += chunk.length;
-          onProgress?.({ message, fraction: received / total });
-          yield chunk;
-        }
-      }, createWriteStream(partial));
-      if ((await stat(partial)).size !== size) throw new Error(`${path} arrived incomplete`);
-      await rename(partial, join(folder, path));
+      const url = `${hub.hubUrl}/${repo}/resolve/${revision}/${file.path}`;
+      await fetchFile(url, file, folder, options, (bytes) =>
+        onProgress?.({ message, fraction: (received += bytes) / total }),
+      );
     }
     if (complete) await writeFile(join(store, "refs", "main"), revision);
     return { folder, digest: revision, weightBytes: totalSize(weights), complete };
   } finally {
     await release();
   }
+}
+
+/** Goes on where an earlier try broke off, if the hub knows a checksum that can tell whether the parts fit. */
+async function fetchFile(
+  url: string,
+  { path, size, lfs }: ListFileEntry,
+  folder: string,
+  { signal, hubToken }: Options,
+  onBytes: (count: number) => void,
+): Promise<void> {
+  const partial = join(folder, `${path}.partial`);
+  const kept = lfs && existsSync(partial) ? Math.min((await stat(partial)).size, size - 1) : 0;
+  const response = await fetch(url, {
+    signal,
+    headers: {
+      ...(hubToken && { authorization: `Bearer ${hubToken}` }),
+      ...(kept > 0 && { range: `bytes=${kept}-` }),
+    },
+  });
+  if (!response.ok)
+    throw new HubApiError(url, response.status, undefined, `status ${response.status} for ${path}`);
+  const start = response.status === PARTIAL_CONTENT ? kept : 0;
+  onBytes(start);
+  await pipeline(
+    async function* () {
+      for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
+        onBytes(chunk.length);
+        yield chunk;
+      }
+    },
+    createWriteStream(partial, { flags: start > 0 ? "r+" : "w", start, flush: true }),
+  );
+  const { size: arrived } = await stat(partial);
+  if (arrived < size) throw new Error(`${path} arrived incomplete`);
+  if (arrived > size || (start > 0 && (await sha256Of(partial, signal)) !== lfs?.oid)) {
+    await rm(partial);
+    throw new Error(`${path} arrived damaged`);
+  }
+  await rename(partial, join(folder, path));
+}
+
+async function sha256Of(path: string, signal?: AbortSignal): Promise<string> {
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(path), hash, { signal });
+  return hash.digest("hex");
 }
 
 const noWeights = (place: string): Failure =>
@@ -159,7 +202,7 @@ function explain(repo: string, error: unknown): Failure {
     });
   }
   return new Failure(
-    `Downloading ${repo} failed: ${messageOf(error)}. Check the connection and the disk, then run again; finished files are kept.`,
+    `Downloading ${repo} failed: ${messageOf(error)}. Check the connection and the disk, then run again; what has arrived is kept.`,
     { fatal: true, cause: error },
   );
 }
