@@ -1,11 +1,17 @@
 // The files that runs and jobs keep: written whole and atomically, or appended to and followed.
 import { appendFileSync, createReadStream, existsSync, statSync, truncateSync } from "node:fs";
-import { readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { readFile, rm, stat, writeFile } from "node:fs/promises";
 import { z } from "zod";
+import { assertStored } from "./confine";
 import { cannotWrite, Failure, messageOf } from "./failure";
 import { assertNoLink } from "./links";
+import { assertKnownFormat } from "./versions";
+import { renamePatiently } from "./whole-folder";
 
 const NEWLINE = 10;
+/** For a manifest, and for one line. */
+const MOST_MEGABYTES = 64;
+const LINE_REMEDY = "Repair or delete that line.";
 
 export const asLines = (records: unknown[]): string =>
   records.map((record) => `${JSON.stringify(record)}\n`).join("");
@@ -36,7 +42,7 @@ export async function replaceFile(path: string, content: string | AsyncIterable<
     // One that is left over may be a link, which a write would follow.
     await rm(partial, { force: true });
     await writeFile(partial, content, { flag: "wx", flush: true });
-    await rename(partial, path);
+    await renamePatiently(partial, path);
   } catch (error) {
     await rm(partial, { force: true }).catch(() => undefined);
     throw cannotWrite(path, error);
@@ -55,10 +61,10 @@ function parse<T>(schema: z.ZodType<T>, text: string, place: string, remedy: str
 
 /** Reads a JSON file that has a `format` number. */
 export async function readVersioned<T>(path: string, schema: z.ZodType<T>, current: number): Promise<T> {
+  await assertStored(path, MOST_MEGABYTES);
   const text = new TextDecoder().decode(await readFile(path));
   const remedy = "Restore it, or start again in a new folder.";
-  const { format } = parse(z.object({ format: z.number() }), text, path, remedy);
-  if (format > current) throw new Failure(`${path} was written by a newer Unlost. Update Unlost to open it.`);
+  assertKnownFormat(path, parse(z.object({ format: z.number() }), text, path, remedy), current);
   return parse(schema, text, path, remedy);
 }
 
@@ -91,24 +97,41 @@ export class Follower<T> {
 
   private async read(onLine: (line: Line<T>) => void, onReplaced?: () => void): Promise<void> {
     if (!existsSync(this.path)) return;
+    await assertStored(this.path);
     const { ino, birthtimeMs, size } = await stat(this.path);
     const identity = `${ino} ${birthtimeMs}`;
     if (identity !== this.identity || size < this.position) {
       [this.identity, this.position, this.lines] = [identity, 0, 0];
       onReplaced?.();
     }
-    let pending = Buffer.alloc(0);
-    for await (const chunk of createReadStream(this.path, { start: this.position, highWaterMark: 2 ** 20 })) {
-      pending = Buffer.concat([pending, chunk as Buffer]);
-      for (let length; (length = pending.indexOf(NEWLINE) + 1); pending = pending.subarray(length)) {
-        const text = pending.toString("utf8", 0, length).trim();
-        const place = `Line ${this.lines + 1} of ${this.path}`;
-        const record = text ? parse(this.schema, text, place, "Repair or delete that line.") : undefined;
-        this.lines++;
-        this.position += length;
-        if (record !== undefined) onLine({ record, start: this.position - length, end: this.position });
+    let pending: Buffer[] = [];
+    let length = 0;
+    const chunks = createReadStream(this.path, { start: this.position, highWaterMark: 2 ** 20 });
+    for await (let rest of chunks as AsyncIterable<Buffer>) {
+      while (rest.length > 0) {
+        const piece = rest.subarray(0, rest.indexOf(NEWLINE) + 1 || rest.length);
+        rest = rest.subarray(piece.length);
+        pending.push(piece);
+        length += piece.length;
+        if (length > MOST_MEGABYTES * 1e6)
+          throw new Failure(`${this.place} is longer than the limit of ${MOST_MEGABYTES} MB. ${LINE_REMEDY}`);
+        if (piece.at(-1) !== NEWLINE) break;
+        this.take(pending.length === 1 ? piece : Buffer.concat(pending), onLine);
+        [pending, length] = [[], 0];
       }
     }
+  }
+
+  private get place(): string {
+    return `Line ${this.lines + 1} of ${this.path}`;
+  }
+
+  private take(bytes: Buffer, onLine: (line: Line<T>) => void): void {
+    const text = bytes.toString().trim();
+    const record = text ? parse(this.schema, text, this.place, LINE_REMEDY) : undefined;
+    this.lines++;
+    this.position += bytes.length;
+    if (record !== undefined) onLine({ record, start: this.position - bytes.length, end: this.position });
   }
 }
 

@@ -2,13 +2,16 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pLimit from "p-limit";
-import { Failure } from "../failure";
+import { assertStored } from "../confine";
 import { appendText, asLines } from "../jsonl";
 import { lock } from "../lock";
 import type { Skipped } from "../protocol";
 import { cannotRead, chunksOf, currentStamp, endsLine } from "../transcripts/bytes";
 import { describePlace, NOT_AN_OBJECT, type Piece, splitRecords } from "../transcripts/records";
+import { assertKnownFormat } from "../versions";
 import { ANNOTATIONS_FORMAT, type Revision, revisionSchema } from "./annotation";
+
+const MOST_MEGABYTES = 200;
 
 /** Any two readers choose alike, even between revisions that two branches made at once. */
 function outranks(a: Revision, b: Revision): boolean {
@@ -77,6 +80,7 @@ export class AnnotationStore {
   private async read(): Promise<void> {
     const stamp = currentStamp(this.path);
     if (stamp === this.stamp) return;
+    await assertStored(this.path, MOST_MEGABYTES);
     // Built aside, so that a list never sees half of the file.
     const fresh = new AnnotationStore(this.path);
     if (stamp) for await (const piece of splitRecords(fresh.chunks())) fresh.takePiece(piece);
@@ -109,8 +113,7 @@ export class AnnotationStore {
       if (piece.fault !== NOT_AN_OBJECT) this.skipped.push({ where, reason: piece.fault });
       return;
     }
-    if (Number(piece.value.format) > ANNOTATIONS_FORMAT)
-      throw new Failure(`${where} was written by a newer Unlost. Update Unlost to open it.`);
+    assertKnownFormat(where, piece.value, ANNOTATIONS_FORMAT);
     const { data } = revisionSchema.safeParse(piece.value);
     if (data) this.take(data);
     else this.skipped.push({ where, reason: "It is not an annotation. Repair or remove it." });

@@ -35,7 +35,8 @@ export async function resumeRun(path: string, execution: Execution, hooks: RunHo
     throw new Failure(`${path} was made from a log, and has no model to play. Grade it again instead.`);
   // A database that the run lacked may have been supplied since.
   const lacking = tasks.filter(({ expect }) => expect?.sql && locationOf(expect.sql) instanceof Failure);
-  await locateDatabases(lacking, join(execution.workspace ?? ".", manifest.source), execution);
+  // Not beside `manifest.source`, which may name any place.
+  await locateDatabases(lacking, join(execution.workspace ?? ".", RUN_FILE), execution);
   return startRun({ source: manifest.source, tasks, settings: manifest.settings }, path, execution, hooks);
 }
 

@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startUnlost, unlost } from "../support/cli";
+import { lapseLocks, until } from "../support/faults";
 import { benchmarkRecords, startHub } from "../support/hub";
 import { scratch } from "../support/scratch";
 
@@ -45,6 +46,21 @@ test("a download that breaks off or is stopped leaves nothing, and the next one 
   expect((await stopped.ended).status).toBe(130);
   expect(readdirSync(folder)).toEqual([]);
   expect((await unlost(...command)).json.tasks).toBe(2);
+});
+
+test("a download that is killed leaves nothing behind once the next one is done", async () => {
+  let isFirst = true;
+  const { folder, path, command } = await standIn(text, undefined, (response, body) =>
+    isFirst ? response.write(body.subarray(0, 50)) : response.end(body),
+  );
+  const { child, ended } = startUnlost(...command);
+  await until(() => statSync(`${path}.partial`, { throwIfNoEntry: false })?.size);
+  child.kill("SIGKILL");
+  await ended;
+  isFirst = false;
+  lapseLocks(folder);
+  expect((await unlost(...command)).json.tasks).toBe(2);
+  expect(readdirSync(folder)).toEqual(["lic.json"]);
 });
 
 test("a web page is not taken for the set", async () => {

@@ -5,9 +5,10 @@ import { text } from "node:stream/consumers";
 
 const bundle = join(__dirname, "../../dist/cli.js");
 
-/** Starts the built command with `--json`. */
-export function startUnlost(args: (string | number)[], env: NodeJS.ProcessEnv = {}) {
-  const child = spawn(process.execPath, [bundle, ...args.map(String), "--json"], {
+/** Starts the built command with `--json`. `launcher` is a command that runs its arguments. */
+export function startUnlost(args: (string | number)[], env: NodeJS.ProcessEnv = {}, launcher: string[] = []) {
+  const [file, ...rest] = [...launcher, process.execPath, bundle, ...args.map(String), "--json"];
+  const child = spawn(file, rest, {
     env: { ...process.env, ...env },
   });
   const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]).then(

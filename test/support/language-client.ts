@@ -5,10 +5,12 @@ import { pathToFileURL } from "node:url";
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
 import type { Diagnostic, PublishDiagnosticsParams, Range } from "vscode-languageserver";
 
-export async function startLanguageClient(workspace: string, folders = [workspace]) {
+export async function startLanguageClient(workspace: string, folders = [workspace], launcher: string[] = []) {
+  const [execPath, ...execArgv] = [...launcher, process.execPath];
   const worker = fork(join(__dirname, "../../dist/worker.js"), ["--node-ipc"], {
     cwd: workspace,
-    execArgv: [],
+    execPath,
+    execArgv,
   });
   const connection = createMessageConnection(new IPCMessageReader(worker), new IPCMessageWriter(worker));
   const listeners = new Map<string, (diagnostics: Diagnostic[]) => void>();

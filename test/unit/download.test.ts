@@ -1,8 +1,9 @@
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { downloadModel } from "../../server/backends/embedded/download";
-import { answer, type Handler, startMock } from "../support/mock-server";
+import { answer, type Handler, startMock, stream } from "../support/mock-server";
 import { scratch } from "../support/scratch";
 
 const REVISION = "a".repeat(40);
@@ -25,7 +26,14 @@ async function startHub(serve: (name: string) => Handler | undefined = () => und
   const hub = await startMock({
     "/api/models/acme/tiny/revision/main": answer({ id: "acme/tiny", sha: REVISION }),
     [`/api/models/acme/tiny/tree/${REVISION}`]: answer(
-      Object.entries(files).map(([path, text]) => ({ type: "file", path, size: text.length })),
+      Object.entries(files).map(([path, text]) => ({
+        type: "file",
+        path,
+        size: text.length,
+        lfs: path.endsWith(".safetensors")
+          ? { oid: createHash("sha256").update(text).digest("hex") }
+          : undefined,
+      })),
     ),
     ...Object.fromEntries(downloads),
   });
@@ -48,16 +56,28 @@ test("settings come without weights, weights without code, and a whole copy need
   expect(await downloadModel("acme/tiny")).toEqual(model);
 });
 
-test("a download that breaks off is never taken for the model", async () => {
-  let broken = true;
-  await startHub((name) =>
-    broken && name === "model.safetensors" ? (response) => response.end("wei") : undefined,
-  );
-  await expect(downloadModel("acme/tiny")).rejects.toThrow(/arrived incomplete.*run again/);
-  broken = false;
-  expect(readFileSync(join((await downloadModel("acme/tiny")).folder, "model.safetensors"), "utf8")).toBe(
-    "weights",
-  );
+const rest: Handler = (response, { headers }) =>
+  headers.range === "bytes=3-" ? response.writeHead(206).end("ghts") : response.writeHead(416).end();
+const whole: Handler = (response) => response.end("weights");
+const weights = async () =>
+  readFileSync(join((await downloadModel("acme/tiny")).folder, "model.safetensors"), "utf8");
+const startHubWith = (...handlers: Handler[]) =>
+  startHub((name) => (name === "model.safetensors" ? handlers.shift() : undefined));
+
+test.each([
+  ["goes on from there", rest],
+  ["begins again if the hub ignores ranges", whole],
+])("a download that breaks off is never taken for the model, and %s", async (_, second) => {
+  await startHubWith(stream(["wei"]), second);
+  await expect(weights()).rejects.toThrow(/arrived incomplete.*run again/);
+  expect(await weights()).toBe("weights");
+});
+
+test("parts of a download that do not fit together are thrown away", async () => {
+  await startHubWith(stream(["\0\0\0"]), rest, whole);
+  await expect(weights()).rejects.toThrow("arrived incomplete");
+  await expect(weights()).rejects.toThrow(/arrived damaged.*run again/);
+  expect(await weights()).toBe("weights");
 });
 
 test("a gated model asks for a token, and takes one", async () => {

@@ -1,7 +1,7 @@
 // Models live in the Hugging Face cache, so that a copy made by any other tool is used as it is.
 import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import {
@@ -14,6 +14,8 @@ import {
 } from "@huggingface/hub";
 import { Failure, messageOf } from "../../failure";
 import { lock } from "../../lock";
+import { secretsIn, withoutSecrets } from "../../secrets";
+import { renamePatiently } from "../../whole-folder";
 import type { ConnectOptions } from "../backend";
 import { folderDigest } from "./digest";
 
@@ -34,6 +36,10 @@ const SETTINGS = /^([\w.-]+\.(json|jinja|model)|merges\.txt)$/;
 
 const PARTIAL_CONTENT = 206;
 
+const hubUrl = (): string => process.env.HF_ENDPOINT?.replace(/\/$/, "") ?? "https://huggingface.co";
+const storeOf = (name: string): string =>
+  join(getHFHubCachePath(), getRepoFolderName({ type: "model", name }));
+
 export const isModelFolder = (name: string): boolean => existsSync(join(name, "config.json"));
 
 /** `name` is a folder, or a repository on the hub. */
@@ -49,12 +55,11 @@ export async function downloadModel(
       { fix: "choose-model", fatal: true },
     );
   }
-  const store = join(getHFHubCachePath(), getRepoFolderName({ type: "model", name }));
   try {
-    return (await cachedSnapshot(store)) ?? (await fetchSnapshot(name, store, wanted === "all", options));
+    return (await cachedModel(name)) ?? (await fetchSnapshot(name, wanted === "all", options));
   } catch (error) {
     options.signal?.throwIfAborted();
-    throw error instanceof Failure ? error : explain(name, error);
+    throw error instanceof Failure ? error : explain(name, error, options);
   }
 }
 
@@ -67,7 +72,9 @@ async function onDisk(folder: string, digest: string): Promise<LocalModel> {
   return { folder, digest, weightBytes, complete: true };
 }
 
-async function cachedSnapshot(store: string): Promise<LocalModel | undefined> {
+/** Asks no server, and writes nothing. */
+export async function cachedModel(repo: string): Promise<LocalModel | undefined> {
+  const store = storeOf(repo);
   const reference = join(store, "refs", "main");
   if (!existsSync(reference)) return undefined;
   const digest = (await readFile(reference, "utf8")).trim();
@@ -82,15 +89,10 @@ async function cachedSnapshot(store: string): Promise<LocalModel | undefined> {
   return hasSettings && weights.length === parts ? onDisk(folder, digest) : undefined;
 }
 
-async function fetchSnapshot(
-  repo: string,
-  store: string,
-  complete: boolean,
-  options: Options,
-): Promise<LocalModel> {
+async function fetchSnapshot(repo: string, complete: boolean, options: Options): Promise<LocalModel> {
   const { signal, onProgress, hubToken } = options;
   const hub = {
-    hubUrl: process.env.HF_ENDPOINT?.replace(/\/$/, "") ?? "https://huggingface.co",
+    hubUrl: hubUrl(),
     accessToken: hubToken,
     fetch: ((url, init) => fetch(url, { ...init, signal })) as typeof fetch,
   };
@@ -106,6 +108,7 @@ async function fetchSnapshot(
   const weights = files.filter(({ path }) => WEIGHTS.test(path));
   if (weights.length === 0) throw noWeights(repo);
 
+  const store = storeOf(repo);
   const folder = join(store, "snapshots", revision);
   await Promise.all([folder, join(store, "refs")].map((path) => mkdir(path, { recursive: true })));
   const release = await lock(store, { signal });
@@ -169,7 +172,7 @@ async function fetchFile(
     await rm(partial);
     throw new Error(`${path} arrived damaged`);
   }
-  await rename(partial, join(folder, path));
+  await renamePatiently(partial, join(folder, path));
 }
 
 async function sha256Of(path: string, signal?: AbortSignal): Promise<string> {
@@ -187,7 +190,7 @@ const noWeights = (place: string): Failure =>
     },
   );
 
-function explain(repo: string, error: unknown): Failure {
+function explain(repo: string, error: unknown, { hubToken }: Options): Failure {
   const status = error instanceof HubApiError ? error.statusCode : undefined;
   if (status === 401 || status === 403) {
     return new Failure(
@@ -201,8 +204,9 @@ function explain(repo: string, error: unknown): Failure {
       fatal: true,
     });
   }
+  const secrets = [hubToken, ...(URL.canParse(hubUrl()) ? secretsIn(new URL(hubUrl())) : [])];
   return new Failure(
-    `Downloading ${repo} failed: ${messageOf(error)}. Check the connection and the disk, then run again; what has arrived is kept.`,
-    { fatal: true, cause: error },
+    `Downloading ${repo} failed: ${withoutSecrets(messageOf(error), secrets)}. Check the connection and the disk, then run again; what has arrived is kept.`,
+    { fatal: true },
   );
 }
