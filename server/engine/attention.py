@@ -18,8 +18,8 @@ from . import Refusal
 
 IMPLEMENTATION = "unlost"
 QUERIES_PER_SPAN = 256
-# Padding spans shorter than this to one height costs less than another call.
-SHORT_SPAN = 10
+# Gathering a key and its value costs as much as attending to them from so many rows.
+GATHER_COST = 12
 
 # Takes a layer's new keys and values, and returns the tensors that slots index.
 Store = Callable[[int, Tensor, Tensor], tuple[Tensor, Tensor]]
@@ -116,15 +116,16 @@ class Layout:
 
 
 def _like_sized(spans: list[Span], keys_per_group: int) -> Iterator[list[Span]]:
-    def size_class(span: Span) -> int:
-        return (span.count // SHORT_SPAN).bit_length()
-
+    """A group ends when it is full, or when its padding would cost more than another call."""
     group: list[Span] = []
-    for span in sorted(spans, key=lambda span: (size_class(span), len(span.slots))):
-        is_full = (len(group) + 1) * len(span.slots) > keys_per_group
-        if group and (is_full or size_class(span) != size_class(group[0])):
+    height = width = needed = 0
+    for span in sorted(spans, key=lambda span: (span.count.bit_length() // 2, len(span.slots))):
+        own = (span.count + GATHER_COST) * len(span.slots)
+        height, width, needed = max(height, span.count), max(width, len(span.slots)), needed + own
+        keys = (len(group) + 1) * width
+        if group and (keys > keys_per_group or keys * (height + GATHER_COST) - needed > 2 * keys_per_group):
             yield group
-            group = []
+            group, height, width, needed = [], span.count, len(span.slots), own
         group.append(span)
     yield group
 
@@ -173,7 +174,7 @@ def attend(
             scores = q @ k.transpose(2, 3)
             if softcap is not None:
                 scores = torch.tanh(scores / softcap) * softcap
-            mixed = (scores + mask).softmax(-1) @ v
+            mixed = scores.add_(mask).softmax(-1) @ v
         else:
             mixed = nn.functional.scaled_dot_product_attention(q, k, v, mask, scale=scale)
         outputs.append(mixed.flatten(0, 2))

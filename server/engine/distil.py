@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
 
 import torch
 from torch import Tensor
 
-from . import hardware
+from . import Refusal, hardware
 from .lora import Lora, Teacher
 from .losses import divergence, reliability
 from .model import Model
 from .scoring import chunks, reply_states
+
+CPU_ROWS = 1024
 
 
 @dataclass
@@ -43,12 +47,20 @@ Dialogue = list[Lesson]
 
 def distil(model: Model, lora: Lora, dialogues: list[Dialogue], teacher: Teacher) -> list[list[Figures]]:
     affordable = hardware.free_memory(model.device) // 2 // _activation_bytes(model)
-    # A CPU is as fast on a few hundred rows as on many. A dialogue too long to afford is recomputed.
-    budget = 768 if model.device.type == "cpu" else max(affordable, 2048)
-    figures = []
-    for group in _micro_batches(dialogues, budget):
-        with _recomputing(model, sum(map(_length, group)) > affordable):
-            figures += _distil_together(model, lora, group, teacher)
+    figures: list[list[Figures]] = []
+    while len(figures) < len(dialogues):
+        # A CPU is as fast on a thousand rows as on many. A dialogue too long to afford is recomputed.
+        budget = min(affordable, CPU_ROWS) if model.device.type == "cpu" else affordable
+        group = _micro_batch(dialogues[len(figures) :], budget)
+        rows = sum(map(_length, group))
+        with _recomputing(model, rows > affordable):
+            found = hardware.unless_out_of_memory(partial(_distil_together, model, lora, group, teacher))
+        if found is not None:
+            figures += found
+        elif rows <= affordable:
+            affordable = rows // 2
+        else:
+            raise Refusal(hardware.OUT_OF_MEMORY)
     return figures
 
 
@@ -77,7 +89,8 @@ def _distil_together(
                 outputs.append(states)
                 gradients.append(gradient * (lesson.share * measured.weight))
     if outputs:
-        torch.autograd.backward(outputs, gradients)
+        # Added only once it is whole, so that a pass that ran out of memory can be made again.
+        lora.add_gradient(torch.autograd.grad(outputs, lora.student, gradients, materialize_grads=True))
     return figures
 
 
@@ -104,15 +117,9 @@ def _length(dialogue: Dialogue) -> int:
     return max(len(lesson.student) + len(lesson.reply) for lesson in dialogue)
 
 
-def _micro_batches(dialogues: list[Dialogue], budget: int) -> Iterator[list[Dialogue]]:
-    group: list[Dialogue] = []
-    for dialogue in dialogues:
-        if group and sum(map(_length, [*group, dialogue])) > budget:
-            yield group
-            group = []
-        group.append(dialogue)
-    if group:
-        yield group
+def _micro_batch(dialogues: list[Dialogue], budget: int) -> list[Dialogue]:
+    fitting = sum(rows <= budget for rows in accumulate(map(_length, dialogues)))
+    return dialogues[: max(fitting, 1)]
 
 
 def _activation_bytes(model: Model) -> int:

@@ -44,9 +44,9 @@ class Generation:
     def last_slot(self) -> int:
         return self.slots[-1] if self.slots else ROOT
 
-    def guesses(self, most: int) -> list[int]:
+    def guesses(self, most: int, least_chance: float) -> list[int]:
         most = min(most, self._longest - len(self.tokens) - 1)
-        guesses = guess(self._text, most)
+        guesses = guess(self._text, least_chance)[:most]
         return self._grammar.vet(guesses)[:most] if self._grammar else guesses
 
     def forbidden(self, guesses: list[int]) -> Sequence[Tensor | None]:

@@ -2,11 +2,23 @@
 
 import timeit
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
 
 import psutil
 import torch
+from accelerate.utils.memory import should_reduce_batch_size
 from torch import Tensor, nn
+
+T = TypeVar("T")
+
+OUT_OF_MEMORY = (
+    "The engine ran out of memory for even one conversation. "
+    "Close other programs, lower the token limit of replies, or choose a smaller model."
+)
+CONTAINER = Path("/sys/fs/cgroup")
 
 
 def best_device() -> torch.device:
@@ -32,7 +44,21 @@ def free_memory(device: torch.device) -> int:
     if device.type == "cuda":
         spare = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
         return torch.cuda.mem_get_info(device)[0] + spare
-    return int(psutil.virtual_memory().available)
+    free = int(psutil.virtual_memory().available)
+    # A container sees the whole machine's memory. Without a limit the file is missing, or says "max".
+    with suppress(OSError, ValueError):
+        free = min(free, int((CONTAINER / "memory.max").read_text()) - psutil.Process().memory_info().rss)
+    return free
+
+
+def unless_out_of_memory(work: Callable[[], T]) -> T | None:
+    """Returning drops the traceback, and with it the tensors that the attempt held."""
+    try:
+        return work()
+    except RuntimeError as error:
+        if not isinstance(error, torch.OutOfMemoryError) and not should_reduce_batch_size(error):
+            raise
+        return None
 
 
 def describe(stored_in_float32: bool) -> dict[str, str | float]:
@@ -67,7 +93,23 @@ def prepack(model: nn.Module) -> None:
 
 
 def _multiply(weight: Tensor, packed: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor:
-    if inputs.requires_grad:
-        return nn.functional.linear(inputs, weight, bias)
-    product: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "none", [], "")
+    product: Tensor = (_FrozenProduct.apply if inputs.requires_grad else _product)(inputs, packed, bias, weight)
     return product
+
+
+def _product(inputs: Tensor, packed: Tensor, bias: Tensor | None, _weight: Tensor) -> Any:
+    return torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "none", [], "")
+
+
+class _FrozenProduct(torch.autograd.Function):
+    """oneDNN's product has no derivative of its own."""
+
+    forward = staticmethod(_product)  # type: ignore[assignment]
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+        ctx.weight = inputs[-1]
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
+        return gradients[0] @ ctx.weight, None, None, None

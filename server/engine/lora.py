@@ -1,6 +1,6 @@
 """A student LoRA, its optimiser, and the moving average of it that teaches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -62,6 +62,10 @@ class Lora:
     def _swap(self) -> None:
         for weight, average in zip(self.student, self.average, strict=True):
             weight.data, average.data = average.data, weight.data
+
+    def add_gradient(self, parts: Sequence[Tensor]) -> None:
+        for weight, part in zip(self.student, parts, strict=True):
+            weight.grad = part.contiguous() if weight.grad is None else weight.grad.add_(part)
 
     @torch.no_grad()
     def step(self, learning_rate: float, ema: float) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 import torch
 from torch import Tensor
 
+from . import Refusal, hardware
 from .attention import Batch
 from .cache import PrefixCache
 from .generation import Generation
@@ -16,9 +17,9 @@ from .scoring import chunks
 
 # Slots kept free for each running sequence, so that few of them have to give way later.
 HEADROOM = 32
-# A small batch waits for the weights and gets more rows for nothing; a large one pays for each wrong guess.
-FREE_ROWS = 64
-FEWEST_GUESSES = 3
+# What a pass costs besides its rows, counted in rows: reading the weights, and reading a sequence's keys.
+WEIGHTS_COST = {"cpu": 24, "mps": 24, "cuda": 256}
+KEY_COST = 1 / 300
 
 
 @dataclass
@@ -33,10 +34,10 @@ class Due:
 class Step:
     """The batch of one forward pass. Tokens that several sequences share are computed once."""
 
-    def __init__(self, cache: PrefixCache, prefill_budget: int, spare_slots: int, guesses: int) -> None:
+    def __init__(self, cache: PrefixCache, prefill_budget: int, spare_slots: int, shared_cost: float) -> None:
         self._cache = cache
         self._spare_slots = spare_slots
-        self._guesses = guesses
+        self._shared_cost = shared_cost
         self._row_of: dict[int, int] = {}
         self.budget = prefill_budget
         self.batch = Batch()
@@ -48,7 +49,9 @@ class Step:
         start = len(generation.slots)
         tokens = generation.tokens[start : start + max(self.budget, 1)]
         is_due = len(tokens) == generation.unread
-        guesses = generation.guesses(min(self._guesses, self._spare_slots)) if generation.unread == 1 else []
+        # A wrong guess wastes a row, and a right one saves the sequence a pass.
+        break_even = 1 / (1 + self._shared_cost + KEY_COST * start)
+        guesses = generation.guesses(self._spare_slots, break_even) if generation.unread == 1 else []
         self._spare_slots -= len(guesses)
         for token in tokens + guesses:
             generation.slots.append(self._cache.take(generation.last_slot, token))
@@ -69,6 +72,7 @@ class Scheduler:
         self._cache = cache
         self._end_ids = end_ids
         self._prefill_budget = 512 if model.device.type == "cpu" else 8192
+        self._at_first = cache.capacity, self._prefill_budget
         self._waiting: deque[Generation] = deque()
         self._running: list[Generation] = []
 
@@ -88,36 +92,54 @@ class Scheduler:
     @torch.inference_mode()
     def step(self) -> list[Generation]:
         """Returns the sequences that gained tokens."""
+        step = self._plan()
+        sampled = hardware.unless_out_of_memory(lambda: self._sample(step))
+        if sampled is None:
+            self._shrink()
+            return []
+        tokens = iter(sampled)
+        advanced = [due for alike in step.due.values() for due in alike]
+        for due in advanced:
+            generation = due.generation
+            generation.accept(list(islice(tokens, len(due.rows))), due.guesses, self._end_ids)
+            self._release(generation, keep=len(generation.tokens) - 1)
+            if generation.done:
+                self.remove(generation)
+        return [due.generation for due in advanced]
+
+    def _plan(self) -> Step:
         self._make_room()
-        guesses = max(FEWEST_GUESSES, FREE_ROWS // max(len(self._running), 1))
-        step = Step(self._cache, self._prefill_budget, self._cache.available - self._owed(), guesses)
+        shared_cost = WEIGHTS_COST[self._model.device.type] / max(len(self._running), 1)
+        step = Step(self._cache, self._prefill_budget, self._cache.available - self._owed(), shared_cost)
         for generation in self._running:
             step.feed(generation)
         while self._waiting and step.budget > 0 and self._admit(self._waiting[0]):
             self._running.append(self._waiting.popleft())
             step.feed(self._running[-1])
+        if not self._running:
+            self._cache.capacity, self._prefill_budget = self._at_first
+            raise Refusal(hardware.OUT_OF_MEMORY)
+        return step
 
+    def _sample(self, step: Step) -> list[int]:
         store = self._cache.store_at(torch.tensor(step.slots, device=self._model.device))
         hidden = self._model.hidden(step.batch, store)
+        sampled = []
         for sampling, alike in step.due.items():
-            self._write(alike, hidden, sampling)
-        return [due.generation for alike in step.due.values() for due in alike]
+            states = hidden[[row for due in alike for row in due.rows]]
+            uniforms = [uniform for due in alike for uniform in due.generation.uniforms(len(due.rows))]
+            forbidden = [mask for due in alike for mask in due.generation.forbidden(due.guesses)]
+            for rows in chunks(self._model, len(states)):
+                sampled += sample(self._model.logits(states[rows]), sampling, uniforms[rows], forbidden[rows])
+        return sampled
 
-    def _write(self, alike: list[Due], hidden: Tensor, sampling: Sampling) -> None:
-        states = hidden[[row for due in alike for row in due.rows]]
-        uniforms = [uniform for due in alike for uniform in due.generation.uniforms(len(due.rows))]
-        forbidden = [mask for due in alike for mask in due.generation.forbidden(due.guesses)]
-        sampled = (
-            token
-            for rows in chunks(self._model, len(states))
-            for token in sample(self._model.logits(states[rows]), sampling, uniforms[rows], forbidden[rows])
-        )
-        for due in alike:
-            generation = due.generation
-            generation.accept(list(islice(sampled, len(due.rows))), due.guesses, self._end_ids)
-            self._release(generation, keep=len(generation.tokens) - 1)
-            if generation.done:
-                self.remove(generation)
+    def _shrink(self) -> None:
+        """After memory ran out, every sequence is read again, into a smaller cache and in smaller passes."""
+        while self._running:
+            self._give_way()
+        self._cache.clear()
+        self._cache.capacity = self._cache.capacity * 2 // 3
+        self._prefill_budget = self._prefill_budget // 2 + 1
 
     def _release(self, generation: Generation, keep: int = 0) -> None:
         self._cache.release(generation.slots[keep:])
@@ -127,11 +149,14 @@ class Scheduler:
         return sum(max(generation.unread, 0) for generation in self._running)
 
     def _make_room(self) -> None:
-        """The newest sequences give way, keeping their tokens, and are read again when room returns."""
         while self._owed() > self._cache.available:
-            newest = self._running[-1]
-            self.remove(newest)
-            self._waiting.appendleft(newest)
+            self._give_way()
+
+    def _give_way(self) -> None:
+        """The newest sequence keeps its tokens, and is read again when room returns."""
+        newest = self._running[-1]
+        self.remove(newest)
+        self._waiting.appendleft(newest)
 
     def _admit(self, generation: Generation) -> bool:
         hold_cached(self._cache, generation)

@@ -89,7 +89,7 @@ def test_smollm_matches_transformers_over_several_turns(sampled_from):
 
 
 def test_a_prompt_is_computed_once_for_all_samples_and_turns(tiny, monkeypatch):
-    monkeypatch.setattr(guessing, "GUESS_FOR_MATCH", {})
+    monkeypatch.setattr(guessing, "MATCH_LENGTHS", ())
     computed, hidden = [], tiny.hidden
     monkeypatch.setattr(
         tiny, "hidden", lambda batch, store: computed.extend(batch.tokens) or hidden(batch, store)
@@ -117,6 +117,31 @@ def test_neither_neighbours_nor_a_tight_cache_change_a_sample(tiny, capacity):
     assert len({tuple(reply) for reply in alone}) == 16
 
 
+def test_running_out_of_memory_shrinks_the_batch_and_changes_no_sample(tiny, monkeypatch):
+    random, sampling = Random(8), Sampling(1, 20, 0.95)
+    prompts = [random_tokens(random, 20) for _ in range(12)]
+    expected = complete(scheduler_for(tiny), prompts, 40, sampling, range(12))
+    hidden, refused, room = tiny.hidden, [], 300
+
+    def short_of_memory(batch, store):
+        states = hidden(batch, store)
+        if sum(len(span.slots) for span in batch.spans) > room:
+            refused.append(batch)
+            raise torch.OutOfMemoryError
+        return states
+
+    monkeypatch.setattr(tiny, "hidden", short_of_memory)
+    engine = scheduler_for(tiny)
+    assert complete(engine, prompts, 40, sampling, range(12)) == expected
+    assert refused
+    room = 10
+    with pytest.raises(Refusal, match="ran out of memory for even one conversation"):
+        complete(engine, prompts, 40)
+    engine.reset()
+    room = 10_000
+    assert complete(engine, [random_tokens(random, 2000)], 1)
+
+
 def test_guessing_saves_passes_and_changes_no_sample(tmp_path, monkeypatch):
     # With so few tokens, replies repeat themselves.
     model = Model(save_tiny("llama", tmp_path, vocab_size=8), torch.float32)
@@ -128,7 +153,7 @@ def test_guessing_saves_passes_and_changes_no_sample(tmp_path, monkeypatch):
         return complete(scheduler_for(model, capacity), [[3, 4]] * 4, 150, Sampling(0.5, 3, 1), range(4))
 
     crowded, guessed, quick = replies(300), replies(4096), len(passes)
-    monkeypatch.setattr(guessing, "GUESS_FOR_MATCH", {})
+    monkeypatch.setattr(guessing, "MATCH_LENGTHS", ())
     assert replies(4096) == guessed == crowded
     assert quick < 0.8 * len(passes)
 

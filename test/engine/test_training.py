@@ -6,7 +6,7 @@ import pytest
 import torch
 from peft import PeftModel
 
-from engine import hardware, scoring
+from engine import Refusal, hardware, scoring
 from engine.distil import Lesson, distil
 from engine.lora import Lora
 from engine.model import Model
@@ -117,6 +117,42 @@ def test_losses_and_gradients_match_a_naive_float64_version(family, short_of_mem
 def trainable(tmp_path):
     model = Model(save_tiny("llama", tmp_path / "model"))
     return model, Lora(model, "tiny", rank=4, alpha=8, seed=0)
+
+
+def test_a_pass_that_runs_out_of_memory_is_made_again_smaller(trainable):
+    model, lora = trainable
+    randomise(lora.student, 1)
+
+    def gradient():
+        for weight in lora.student:
+            weight.grad = None
+        distil(model, lora, dialogues_for(Random(6)), "average")
+        return torch.cat([weight.grad.flatten() for weight in lora.student])
+
+    def fail_halfway_back(_module, _inputs, output):
+        def fail(_):
+            refused.append(output.shape[1])
+            raise torch.OutOfMemoryError
+
+        if output.requires_grad and output.shape[1] > room:
+            output.register_hook(fail)
+
+    expected, refused, room = gradient(), [], 600
+    model.decoder.layers[0].mlp.register_forward_hook(fail_halfway_back)
+    assert (gradient() - expected).norm() < 1e-4 * expected.norm()
+    assert refused
+    room = 1
+    with pytest.raises(Refusal, match="ran out of memory"):
+        gradient()
+
+
+@pytest.mark.skipif(hardware.best_dtype(torch.device("cpu")) != torch.bfloat16, reason="needs bfloat16")
+def test_a_prepacked_product_has_the_plain_one_s_gradient():
+    layer = torch.nn.Linear(32, 48, dtype=torch.bfloat16).requires_grad_(False)
+    inputs = torch.randn(1, 9, 32, dtype=torch.bfloat16, requires_grad=True)
+    expected = torch.autograd.grad(layer(inputs).square().sum(), inputs)
+    hardware.prepack(layer)
+    torch.testing.assert_close(torch.autograd.grad(layer(inputs).square().sum(), inputs), expected)
 
 
 def test_the_teacher_starts_as_the_student_and_follows_it(trainable):
