@@ -1,7 +1,12 @@
-// What the Runs and Fine-tunes views have in common.
+// What the Runs, Fixes and Fine-tunes views have in common.
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Panels } from "./panels";
+
+/** What a command gets from a row of these views, or from a page. */
+export interface Clicked {
+  folder: string;
+}
 
 export const warningIcon = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
 

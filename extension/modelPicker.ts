@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { asFailure } from "./failures";
 import { askUrl, type Servers, urlOf } from "./servers";
 import { remember, setting } from "./settings";
-import { shortModel } from "./wording";
+import { shortModel, withQuotes } from "./wording";
 import type { Worker } from "./worker";
 
 const kinds = ["hf", "ollama", "openai"] as const;
@@ -66,9 +66,10 @@ async function itemsOf(kind: Kind, worker: Worker, servers: Servers): Promise<It
     ];
   } catch (error) {
     const { message, remedies } = asFailure(error);
+    const detail = withQuotes(message);
     return server && remedies.some(({ remedy }) => remedy === "set-key")
-      ? [{ label: "$(key) Set API key…", detail: message, configure: () => servers.askKey(server) }]
-      : address("$(debug-disconnect) Not reachable: change address…", message);
+      ? [{ label: "$(key) Set API key…", detail, configure: () => servers.askKey(server) }]
+      : address("$(debug-disconnect) Not reachable: change address…", detail);
   }
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { Calls, FromPage, PageAnswer, PageParams, PageProgress, ToPage } from "../server/protocol";
 import { asFailure } from "./failures";
+import { POLL_MS } from "./throttle";
 import type { Worker } from "./worker";
 
 export interface Asking<Progress> {
@@ -98,6 +99,12 @@ export class Panel<Sent, Received> {
       }),
       new vscode.Disposable(() => pending.forEach((cancellation) => cancellation.cancel())),
     );
+  }
+
+  /** Calls `look` now and then until the tab closes, for work in another process. */
+  poll(look: () => unknown): void {
+    const timer = setInterval(look, POLL_MS);
+    this.own(new vscode.Disposable(() => clearInterval(timer)));
   }
 
   retitle(title: string): void {

@@ -3,7 +3,7 @@ import type { Failed, Remedy } from "../server/protocol";
 import { pickModel } from "./modelPicker";
 import { askUrl, type Models, serverOf, type Servers, urlOf } from "./servers";
 import { remember, runSettings, setting } from "./settings";
-import { withoutLinks } from "./wording";
+import { asNotice } from "./wording";
 import type { Worker } from "./worker";
 import { ensureTrusted } from "./workspace";
 
@@ -17,7 +17,7 @@ export class Remedies {
   /** Answers as `apply` does. */
   async notify({ message, remedies }: Failed, models: Models = runSettings()): Promise<boolean> {
     const buttons = remedies.map(({ remedy, label }) => ({ remedy, title: label }));
-    const chosen = await vscode.window.showErrorMessage(withoutLinks(message), ...buttons);
+    const chosen = await vscode.window.showErrorMessage(asNotice(message), ...buttons);
     return chosen !== undefined && this.apply(chosen.remedy, models);
   }
 

@@ -6,6 +6,12 @@ export { shortModel } from "../server/units";
 /** A notification turns `[text](command:…)` into a live link, and messages quote files and servers. */
 export const withoutLinks = (message: string): string => message.replaceAll("](", "] (");
 
+/** Messages mark a command with backticks, which the editor's own widgets would show as they are. */
+export const withQuotes = (message: string): string => message.replace(/`([^`\n]+)`/g, "“$1”");
+
+/** A failure's message, for a notification. */
+export const asNotice = (message: string): string => withoutLinks(withQuotes(message));
+
 const timeLeft = (seconds: number | null): string[] =>
   seconds === null ? [] : [`${duration(seconds)} left`];
 

@@ -23,6 +23,13 @@ export const exists = (uri: vscode.Uri): Thenable<boolean> =>
     () => false,
   );
 
+export async function unusedName(folder: vscode.Uri, stem: string, ending: string): Promise<vscode.Uri> {
+  for (let copy = 1; ; copy++) {
+    const file = vscode.Uri.joinPath(folder, `${stem}${copy > 1 ? `-${copy}` : ""}${ending}`);
+    if (!(await exists(file))) return file;
+  }
+}
+
 export function onFileEvent(pattern: string, listener: (uri: vscode.Uri) => void): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(pattern);
   watcher.onDidCreate(listener);

@@ -11,6 +11,10 @@ export const fixed = (value: number, digits: number): string => Number(value.toF
 export const withSign = (value: number, digits: number): string =>
   (Number(value.toFixed(digits)) > 0 ? "+" : "") + fixed(value, digits);
 
+/** Whole points, except that 0.3 must not read as 0: it decides a verdict. */
+export const figure = (points: number): number =>
+  Math.abs(points) < 1 ? Number(points.toFixed(2)) : Math.sign(points) * Math.round(Math.abs(points));
+
 export const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
 
 /** Rounded as befits an estimate. */

@@ -9,16 +9,30 @@ interface Props {
   children?: ComponentChildren;
 }
 
+/** Messages mark a command with backticks. */
+export const WithCode = ({ text }: { text: string }) =>
+  text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+
+/** It fades in late, so that a quick page does not flicker. */
+export const Loading = ({ what }: { what: string }) => (
+  <p class="vacant loading" role="status">
+    Reading {what}…
+  </p>
+);
+
 export function Banner({ kind, text, progress, children }: Props) {
   const known = typeof progress === "number";
   return (
     <section class={`banner ${kind}`} aria-label="Status">
-      <p role={kind === "failed" ? "alert" : undefined}>{text}</p>
+      <p role={kind === "failed" ? "alert" : undefined}>
+        <WithCode text={text} />
+      </p>
       <div class="actions">{children}</div>
       {progress !== undefined && (
         <div
           class={known ? "progress" : "progress unknown"}
           role="progressbar"
+          aria-label="Progress"
           aria-valuenow={known ? Math.floor(100 * progress) : undefined}
           style={{ width: known ? `${100 * progress}%` : undefined }}
         />

@@ -63,6 +63,7 @@ export function VirtualTable<Row extends { name: string }>({ label, rows, column
   }
 
   const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT), rows.length - VISIBLE_ROWS) - SPARE_ROWS);
+  const drawn = rows.slice(first, first + VISIBLE_ROWS + 2 * SPARE_ROWS);
   const height = (rowCount: number) => `${rowCount * ROW_HEIGHT}px`;
   return (
     <div
@@ -72,7 +73,9 @@ export function VirtualTable<Row extends { name: string }>({ label, rows, column
       tabIndex={0}
       aria-label={label}
       aria-rowcount={rows.length + 1}
-      aria-activedescendant={`${label}-${cursor}`}
+      aria-activedescendant={
+        cursor >= first && cursor < first + drawn.length ? `${label}-${cursor}` : undefined
+      }
       style={{ maxHeight: height(VISIBLE_ROWS + 1), "--row-height": height(1) }}
       onKeyDown={onKeyDown}
       onScroll={({ currentTarget: { scrollTop } }) => {
@@ -88,7 +91,7 @@ export function VirtualTable<Row extends { name: string }>({ label, rows, column
         ))}
       </div>
       <div role="rowgroup" style={{ height: height(rows.length), paddingTop: height(first) }}>
-        {rows.slice(first, first + VISIBLE_ROWS + 2 * SPARE_ROWS).map((row, offset) => (
+        {drawn.map((row, offset) => (
           <div
             key={row.name}
             id={`${label}-${first + offset}`}

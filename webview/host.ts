@@ -66,6 +66,22 @@ export const store = (key: string, value: unknown): void =>
 export const stored = <Value>(key: string, initial: Value): Value =>
   (editor.getState()?.[key] as Value | undefined) ?? initial;
 
+/** The last of what a panel sends about its folder, by which the extension finds it again after a reload. */
+export function useShown<Shown extends { folder: string }>({
+  send,
+  listen,
+}: Channel<Shown, { type: "show" }>) {
+  const [shown, setShown] = useState<Shown>();
+  useLayoutEffect(() => {
+    send({ type: "show" });
+    return listen((message) => {
+      store("folder", message.folder);
+      setShown(message);
+    });
+  }, []);
+  return shown;
+}
+
 export function useStored<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
   const [value, setValue] = useState(() => stored(key, initial));
   return [

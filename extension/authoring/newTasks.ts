@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import * as vscode from "vscode";
 import { askInteger } from "../prompts";
 import type { Worker } from "../worker";
-import { ensureFolder, exists } from "../workspace";
+import { ensureFolder, exists, unusedName } from "../workspace";
 
 const STARTER = "starter.tasks.jsonl";
 
@@ -39,7 +39,7 @@ export async function generateTasks(worker: Worker): Promise<void> {
     placeHolder: "A model shows the most on tasks that it can just solve in one message",
   });
   if (!level) return;
-  const file = await unusedFile(folder, family.label);
+  const file = await unusedName(folder, family.label, ".tasks.jsonl");
   await worker.call("tasks/generate", {
     family: family.label,
     count,
@@ -48,11 +48,4 @@ export async function generateTasks(worker: Worker): Promise<void> {
     out: file.fsPath,
   });
   await vscode.window.showTextDocument(file, { preview: false });
-}
-
-async function unusedFile(folder: vscode.Uri, name: string): Promise<vscode.Uri> {
-  for (let copy = 1; ; copy++) {
-    const file = vscode.Uri.joinPath(folder, `${name}${copy > 1 ? `-${copy}` : ""}.tasks.jsonl`);
-    if (!(await exists(file))) return file;
-  }
 }

@@ -1,13 +1,14 @@
 // The published benchmark in the editor: fetching it, opening its logs, and grading a run again.
 import * as vscode from "vscode";
-import type { Events } from "../../server/protocol";
+import type { Events, Preparation } from "../../server/protocol";
 import { plural } from "../../server/units";
 import type { Feature, Services } from "../feature";
+import { withProgress } from "../progress";
 import { askFolder } from "../prompts";
 import { serverOf } from "../servers";
 import { reach, remember, setting } from "../settings";
 import { askTaskFile } from "../target";
-import { withoutLinks } from "../wording";
+import { describe, withoutLinks } from "../wording";
 import { ensureFolder, ensureTrusted } from "../workspace";
 
 export function benchmark({ worker, servers, reports }: Services): Feature {
@@ -15,45 +16,16 @@ export function benchmark({ worker, servers, reports }: Services): Feature {
   const listening = worker.on("benchmark/progress", (event) => progressed.fire(event));
   const trustedWorkspace = () => (ensureTrusted() ? ensureFolder() : undefined);
 
-  /** Undefined if the user cancels. */
-  const withProgress = <T>(
-    title: string,
-    folder: string,
-    work: (token: vscode.CancellationToken) => Promise<T>,
-  ) =>
-    vscode.window.withProgress(
-      { title, location: vscode.ProgressLocation.Notification, cancellable: true },
-      async (bar, token) => {
-        let shown = 0;
-        const listener = progressed.event(({ folder: about, progress }) => {
-          if (about !== folder) return;
-          const preparing = progress.phase === "preparing";
-          const fraction = preparing
-            ? (progress.fraction ?? shown)
-            : progress.calls / (progress.totalCalls || 1);
-          bar.report({
-            increment: 100 * (fraction - shown),
-            message: preparing ? withoutLinks(progress.message) : "",
-          });
-          shown = fraction;
-        });
-        try {
-          return await work(token);
-        } catch (error) {
-          if (token.isCancellationRequested) return undefined;
-          throw error;
-        } finally {
-          listener.dispose();
-        }
-      },
-    );
+  const progressOf = (folder: string) => (show: (step: Preparation) => void) =>
+    progressed.event(({ folder: about, progress }) => about === folder && show(describe(progress)));
 
   async function downloadBenchmark(): Promise<void> {
     const workspace = trustedWorkspace();
     if (!workspace) return;
     const { hubToken } = await servers.access(undefined);
-    const got = await withProgress("The benchmark", workspace.fsPath, (token) =>
-      worker.call("benchmark/download", { ...reach(workspace), hubToken }, token),
+    const got = await withProgress(
+      { title: "The benchmark", follow: progressOf(workspace.fsPath) },
+      (token) => worker.call("benchmark/download", { ...reach(workspace), hubToken }, token),
     );
     if (!got) return;
     const file = vscode.Uri.file(got.path);
@@ -101,7 +73,7 @@ export function benchmark({ worker, servers, reports }: Services): Feature {
     const { model, helperModel } = manifest.settings;
     const judge = (manifest.logged && setting("helperModel")) || undefined;
     const access = await servers.access(serverOf(judge ?? helperModel ?? model));
-    const done = await withProgress("Grading again", folder, (token) =>
+    const done = await withProgress({ title: "Grading again", follow: progressOf(folder) }, (token) =>
       worker.call(
         "runs/regrade",
         { folder, tasks: tasks?.fsPath, judge, access, ...reach(workspace) },

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Imported, Params } from "../../server/protocol";
 import { plural } from "../../server/units";
+import { withProgress } from "../progress";
 import { askFolder } from "../prompts";
 import type { Worker } from "../worker";
 import { ensureFolder } from "../workspace";
@@ -41,20 +42,14 @@ export async function importChats(worker: Worker, files?: vscode.Uri[]): Promise
     (await (await vscode.window.showQuickPick(sources, { title: "Import chats from" }))?.ask());
   if (!from) return undefined;
 
-  const options = { location: vscode.ProgressLocation.Notification, title: "Importing", cancellable: true };
-  return vscode.window.withProgress(options, async (bar, token) => {
-    let shown = 0;
-    const listening = worker.on("chats/progress", ({ chats, fraction }) => {
-      bar.report({ message: plural(chats, "chat"), increment: 100 * (fraction - shown) });
-      shown = fraction;
-    });
-    try {
-      return await worker.call("chats/import", { from, workspace: workspace.fsPath }, token);
-    } catch (error) {
-      if (token.isCancellationRequested) return undefined;
-      throw error;
-    } finally {
-      listening.dispose();
-    }
-  });
+  return withProgress(
+    {
+      title: "Importing",
+      follow: (show) =>
+        worker.on("chats/progress", ({ chats, fraction }) =>
+          show({ message: plural(chats, "chat"), fraction }),
+        ),
+    },
+    (token) => worker.call("chats/import", { from, workspace: workspace.fsPath }, token),
+  );
 }

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { FixPage, FixRequest } from "../../server/protocol";
 import type { Feature } from "../feature";
-import { deleteFolder } from "../folderItems";
+import { type Clicked, deleteFolder } from "../folderItems";
 import { Listings } from "../listings";
 import { forward } from "../panel";
 import { Panels } from "../panels";
@@ -12,10 +12,6 @@ import { ensureFolder, ensureTrusted } from "../workspace";
 import { setUpFix } from "./fixSetup";
 import { fixTree, type Readable } from "./fixTree";
 import { type PanelServices, ResultPanel } from "./resultPanel";
-
-interface Clicked {
-  folder: string;
-}
 
 export function fixing(services: PanelServices): Feature {
   const { worker, servers, remedies, efforts } = services;

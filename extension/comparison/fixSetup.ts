@@ -6,8 +6,8 @@ import { plural } from "../../server/units";
 import type { Services } from "../feature";
 import { pickModel } from "../modelPicker";
 import type { Choice } from "../prompts";
-import { askSamples } from "../runs/setup";
-import { isSet, runSettings, setting } from "../settings";
+import { modelLine, samplesLine } from "../runs/setup";
+import { isSet, runSettings } from "../settings";
 import { fileNames, pickMany, pickPromptFiles } from "./pickers";
 
 /** On a task file with the model in the settings, or on a fine-tune. Answers the folder that it has made. */
@@ -33,10 +33,7 @@ export async function setUpFix(
     const plan = await worker.call("fixes/plan", { request, workspace: workspace.fsPath });
     const confirming =
       plan.heldOut > 0 ? `${plan.heldOut} more confirm the winner` : "too few to confirm the winner";
-    const modelChoices = [
-      { label: "$(comment-discussion) Model", description: setting("model"), change: chooseModel },
-      { label: "$(layers) Samples", description: `${setting("samples")} for each task`, change: askSamples },
-    ];
+    const modelChoices = [modelLine(chooseModel), samplesLine()];
     const choice = await vscode.window.showQuickPick<Choice>(
       [
         {

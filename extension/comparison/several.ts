@@ -5,7 +5,7 @@ import type { Activity, PlannedRun } from "../../server/protocol";
 import { plural } from "../../server/units";
 import type { Services } from "../feature";
 import type { Choice } from "../prompts";
-import { askSamples } from "../runs/setup";
+import { samplesLine } from "../runs/setup";
 import { serverOf, urlOf } from "../servers";
 import { runSettings, setting } from "../settings";
 import { savedWorkspaceOf } from "../target";
@@ -82,11 +82,7 @@ export async function setUpSeveral(file: vscode.Uri, services: Services): Promis
           change: async () =>
             (variations.systems = await pickPromptFiles("Prompts that replace the tasks' own")),
         },
-        {
-          label: "$(layers) Samples",
-          description: `${setting("samples")} for each task`,
-          change: askSamples,
-        },
+        samplesLine(),
       ],
       {
         title: `Run ${basename(file.fsPath)} several ways`,

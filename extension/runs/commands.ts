@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { deleteFolder } from "../folderItems";
+import { type Clicked, deleteFolder } from "../folderItems";
 import type { Panels } from "../panels";
 import { askFolder } from "../prompts";
 import type { Remedies } from "../remedies";
@@ -19,10 +19,6 @@ interface Services {
   remedies: Remedies;
 }
 
-interface Run {
-  folder: string;
-}
-
 export function runCommands({ worker, servers, runner, reports, remedies }: Services) {
   async function run(from?: vscode.Uri | Target): Promise<void> {
     const target = await targetOf(from);
@@ -33,7 +29,7 @@ export function runCommands({ worker, servers, runner, reports, remedies }: Serv
     await announce(await playing);
   }
 
-  async function resume({ folder }: Run): Promise<void> {
+  async function resume({ folder }: Clicked): Promise<void> {
     if (!ensureTrusted()) return;
     const report = await worker.call("runs/report", { folder });
     reports.show(folder);
@@ -63,14 +59,14 @@ export function runCommands({ worker, servers, runner, reports, remedies }: Serv
     },
     resume,
     retryErrors: resume,
-    stop: (chosen?: Run) => runner.stop(chosen?.folder),
-    openRun: async (chosen?: Run) => {
+    stop: (chosen?: Clicked) => runner.stop(chosen?.folder),
+    openRun: async (chosen?: Clicked) => {
       const folder = chosen?.folder ?? (await askFolder("Open a run's folder"));
       if (folder !== undefined) reports.show(folder);
     },
-    revealRun: ({ folder }: Run) =>
+    revealRun: ({ folder }: Clicked) =>
       vscode.commands.executeCommand("revealInExplorer", vscode.Uri.file(folder)),
-    deleteRun: ({ folder }: Run) =>
+    deleteRun: ({ folder }: Clicked) =>
       deleteFolder(
         folder,
         "run",

@@ -6,7 +6,7 @@ import { Panel } from "../panel";
 import type { Remedies } from "../remedies";
 import type { Runner } from "./runner";
 import type { Target } from "../target";
-import { POLL_MS, throttled } from "../throttle";
+import { throttled } from "../throttle";
 import { shortSource } from "../wording";
 import type { Worker } from "../worker";
 
@@ -44,12 +44,11 @@ export class ReportPanel {
   ) {
     const { extension, runner } = services;
     this.panel = new Panel(tab, extension);
-    const poll = setInterval(() => {
+    this.panel.poll(() => {
       if (this.report?.state === "running") this.refresh();
-    }, POLL_MS);
+    });
     this.panel.own(
       this.panel.onDidReceive((message) => void this.receive(message)),
-      new vscode.Disposable(() => clearInterval(poll)),
       runner.onDidChange((attempt) => {
         if (attempt.folder !== folder) return;
         if (attempt.activity.state !== "working") return void this.load();

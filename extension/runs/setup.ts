@@ -74,8 +74,8 @@ function review(
         detail: `${plural(plan.tasks, "task")}, ${plural(plan.conversations, "conversation")}`,
       },
       { label: "Change", kind: vscode.QuickPickItemKind.Separator },
-      { label: "$(comment-discussion) Model", description: setting("model"), change: chooseModel },
-      { label: "$(layers) Samples", description: `${setting("samples")} for each task`, change: askSamples },
+      modelLine(chooseModel),
+      samplesLine(),
       { label: "$(split-horizontal) Views", description: setting("views").join(", "), change: askViews },
       ...filters,
       { label: "$(checklist) Protocol", description: setting("protocol"), change: askProtocol },
@@ -131,7 +131,19 @@ async function askHelper(): Promise<void> {
   if (model !== undefined) await remember("helperModel", model.trim());
 }
 
-export async function askSamples(): Promise<void> {
+export const modelLine = (change: () => Promise<boolean>): Choice => ({
+  label: "$(comment-discussion) Model",
+  description: setting("model"),
+  change,
+});
+
+export const samplesLine = (): Choice => ({
+  label: "$(layers) Samples",
+  description: `${setting("samples")} for each task`,
+  change: askSamples,
+});
+
+async function askSamples(): Promise<void> {
   const samples = await askInteger({
     title: "Samples",
     prompt: "How many times each task is played in each view.",

@@ -6,8 +6,8 @@ import { plural } from "../../server/units";
 import type { Services } from "../feature";
 import type { Panels } from "../panels";
 import type { Choice } from "../prompts";
-import { askSamples } from "../runs/setup";
-import { isSet, reach, runSettings, setting } from "../settings";
+import { modelLine, samplesLine } from "../runs/setup";
+import { isSet, reach, runSettings } from "../settings";
 import { savedWorkspaceOf, type Target, targetOf } from "../target";
 import { withoutLinks } from "../wording";
 
@@ -30,12 +30,8 @@ async function setUp(
       [
         { label: "$(play) Start", description: plural(calls, "model call") },
         { label: "Change", kind: vscode.QuickPickItemKind.Separator },
-        { label: "$(comment-discussion) Model", description: setting("model"), change: chooseModel },
-        {
-          label: "$(layers) Samples",
-          description: `${setting("samples")} for each task`,
-          change: askSamples,
-        },
+        modelLine(chooseModel),
+        samplesLine(),
       ],
       {
         title: `${title}: ${target.task ?? basename(target.file.fsPath)}`,

@@ -3,7 +3,7 @@ import type { FromCurve, ToCurve } from "../../server/protocol";
 import { asFailure } from "../failures";
 import type { Services } from "../feature";
 import { Panel } from "../panel";
-import { POLL_MS, throttled } from "../throttle";
+import { throttled } from "../throttle";
 import { shortSource } from "../wording";
 import { ensureTrusted } from "../workspace";
 
@@ -20,11 +20,10 @@ export class CurvePanel {
   ) {
     this.panel = new Panel(tab, services.context.extensionUri);
     this.panel.retitle("Score by turns");
-    const poll = setInterval(() => this.curve?.state === "running" && this.filesChanged(), POLL_MS);
+    this.panel.poll(() => this.curve?.state === "running" && this.filesChanged());
     this.panel.own(
       this.panel.onDidReceive((message) => void this.receive(message)),
       services.runner.onDidChange((attempt) => attempt.folder === folder && this.filesChanged()),
-      new vscode.Disposable(() => clearInterval(poll)),
     );
   }
 

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { ShardedPrompt, SharderChoice, ShardingStep } from "../../server/protocol";
+import type { Preparation, ShardedPrompt, SharderChoice, ShardingStep } from "../../server/protocol";
 import type { Services } from "../feature";
 import { askModel } from "../modelPicker";
+import { withProgress } from "../progress";
 import { serverOf } from "../servers";
 import { isSet, setting } from "../settings";
 import { ensureTrusted } from "../workspace";
@@ -47,23 +48,13 @@ export class Sharder {
     const sharder = model === undefined ? undefined : await this.choice(model);
     const request = randomUUID();
     const location = sharder ? vscode.ProgressLocation.Notification : vscode.ProgressLocation.Window;
-    return vscode.window.withProgress({ location, cancellable: true }, async (progress, token) => {
-      let shown = 0;
-      this.listeners.set(request, ({ message, fraction, detail }) => {
-        const percent = fraction === undefined ? undefined : Math.floor(100 * fraction);
-        if (percent === undefined) return progress.report({ message });
-        progress.report({ message: `${message}: ${detail ?? `${percent}%`}`, increment: percent - shown });
-        shown = percent;
-      });
-      try {
-        return await work({ request, sharder }, token);
-      } catch (error) {
-        if (token.isCancellationRequested) return undefined;
-        throw error;
-      } finally {
-        this.listeners.delete(request);
-      }
-    });
+    const follow = (show: (step: Preparation) => void) => {
+      this.listeners.set(request, ({ message, fraction, detail }) =>
+        show({ message: detail ? `${message}: ${detail}` : message, fraction }),
+      );
+      return new vscode.Disposable(() => this.listeners.delete(request));
+    };
+    return withProgress({ location, follow }, (token) => work({ request, sharder }, token));
   }
 
   private async choice(model: string): Promise<SharderChoice> {

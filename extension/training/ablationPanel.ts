@@ -3,7 +3,7 @@ import type { AblationReport, FromAblation, ToAblation } from "../../server/prot
 import { asFailure } from "../failures";
 import type { Services } from "../feature";
 import { Panel } from "../panel";
-import { POLL_MS, throttled } from "../throttle";
+import { throttled } from "../throttle";
 import { shortSource } from "../wording";
 
 /** Keeps one tab in step with one ablation's folder. */
@@ -18,11 +18,8 @@ export class AblationPanel {
     private readonly services: Services,
   ) {
     this.panel = new Panel(tab, services.context.extensionUri);
-    const poll = setInterval(() => this.report?.state !== "finished" && this.filesChanged(), POLL_MS);
-    this.panel.own(
-      this.panel.onDidReceive((message) => void this.receive(message)),
-      new vscode.Disposable(() => clearInterval(poll)),
-    );
+    this.panel.poll(() => this.report?.state !== "finished" && this.filesChanged());
+    this.panel.own(this.panel.onDidReceive((message) => void this.receive(message)));
   }
 
   private receive(message: FromAblation): Thenable<unknown> {

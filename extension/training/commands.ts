@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Services } from "../feature";
-import { deleteFolder } from "../folderItems";
+import { type Clicked, deleteFolder } from "../folderItems";
 import type { Panels } from "../panels";
 import { askFolder } from "../prompts";
 import { type Target, targetOf } from "../target";
@@ -9,10 +9,6 @@ import { setUpAblation } from "./ablationSetup";
 import { exportToFile, sendToOllama } from "./export";
 import { callWithProgress } from "./progress";
 import { setUpJob } from "./setup";
-
-interface Clicked {
-  folder: string;
-}
 
 interface Views {
   dashboards: Panels;

@@ -3,7 +3,7 @@ import type { Dashboard, Failed, FromDashboard, ToDashboard } from "../../server
 import { asFailure, withRemedies } from "../failures";
 import type { Services } from "../feature";
 import { Panel } from "../panel";
-import { POLL_MS, throttled } from "../throttle";
+import { throttled } from "../throttle";
 import { shortSource } from "../wording";
 
 const commands = {
@@ -26,11 +26,8 @@ export class DashboardPanel {
     private readonly services: Services,
   ) {
     this.panel = new Panel(tab, services.context.extensionUri);
-    const poll = setInterval(() => this.dashboard?.state !== "finished" && this.filesChanged(), POLL_MS);
-    this.panel.own(
-      this.panel.onDidReceive((message) => void this.receive(message)),
-      new vscode.Disposable(() => clearInterval(poll)),
-    );
+    this.panel.poll(() => this.dashboard?.state !== "finished" && this.filesChanged());
+    this.panel.own(this.panel.onDidReceive((message) => void this.receive(message)));
   }
 
   private async receive(message: FromDashboard): Promise<unknown> {

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Destinations, Job } from "../../server/protocol";
 import { asFailure, fixOf } from "../failures";
@@ -5,6 +6,7 @@ import { callWithProgress } from "./progress";
 import type { Services } from "../feature";
 import { remember } from "../settings";
 import { shortModel, withoutLinks } from "../wording";
+import { unusedName } from "../workspace";
 
 const formats = [
   {
@@ -67,15 +69,24 @@ export async function exportToFile(folder: string, { worker, servers }: Services
   if (!format) return;
   // In .unlost, where git does not see it, and outside every job, which may be deleted.
   const workspace = vscode.workspace.workspaceFolders?.[0]?.uri;
-  const defaultUri = workspace && vscode.Uri.joinPath(workspace, ".unlost", nameFor(job) + format.ending);
-  const path = (await vscode.window.showSaveDialog({ title: `Export as ${format.label}`, defaultUri }))
-    ?.fsPath;
-  if (!path) return;
-  const to: Destinations = { [format.key]: path };
-  const done = await callWithProgress(worker, "Exporting", "jobs/export", {
-    folder,
-    to,
-    access: await servers.access(undefined),
-  });
-  if (done) void vscode.window.showInformationMessage(withoutLinks(`Exported to ${path}`));
+  const defaultUri =
+    workspace && (await unusedName(vscode.Uri.joinPath(workspace, ".unlost"), nameFor(job), format.ending));
+  const chosen = await vscode.window.showSaveDialog({ title: `Export as ${format.label}`, defaultUri });
+  if (!chosen) return;
+  // The dialog has asked about replacing a file, which stays until the new one is whole. The worker refuses a folder.
+  const replaces = await isFile(chosen);
+  const written = replaces
+    ? await unusedName(vscode.Uri.joinPath(chosen, ".."), `new-${basename(chosen.fsPath)}`, "")
+    : chosen;
+  const to: Destinations = { [format.key]: written.fsPath };
+  const access = await servers.access(undefined);
+  if (!(await callWithProgress(worker, "Exporting", "jobs/export", { folder, to, access }))) return;
+  if (replaces) await vscode.workspace.fs.rename(written, chosen, { overwrite: true });
+  void vscode.window.showInformationMessage(withoutLinks(`Exported to ${chosen.fsPath}`));
 }
+
+const isFile = (uri: vscode.Uri): Thenable<boolean> =>
+  vscode.workspace.fs.stat(uri).then(
+    ({ type }) => type === vscode.FileType.File,
+    () => false,
+  );

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { AblationStatus, JobStatus } from "../../server/protocol";
 import type { Listings } from "../listings";
-import { jobHeadline, shortSource, withoutLinks } from "../wording";
+import { jobHeadline, shortSource, asNotice } from "../wording";
 
 /** Jobs take turns, so one entry shows the one that is furthest on. */
 export function jobStatus(jobs: Listings<JobStatus>, ablations: Listings<AblationStatus>): vscode.Disposable {
@@ -44,7 +44,7 @@ export const announceEndings = <Status extends { folder: string; state: string }
 
 export async function announceAblation({ folder, source, state }: AblationStatus): Promise<void> {
   const news = state === "finished" ? "has finished" : "has ended, and some of its fine-tunes failed";
-  const message = withoutLinks(`The ablation on ${shortSource(source)} ${news}.`);
+  const message = asNotice(`The ablation on ${shortSource(source)} ${news}.`);
   if (await vscode.window.showInformationMessage(message, "Open Table"))
     await vscode.commands.executeCommand("unlost.openJob", { folder });
 }
@@ -56,7 +56,7 @@ export async function announceJob({ folder, job, verdict, failure }: JobStatus):
     ...(verdict?.finding === "helped" ? [{ title: "Send to Ollama", command: "unlost.sendToOllama" }] : []),
     { title: "Open Dashboard", command: "unlost.openJob" },
   ];
-  const message = withoutLinks(`Fine-tune on ${shortSource(job.source)}: ${news}`);
+  const message = asNotice(`Fine-tune on ${shortSource(job.source)}: ${news}`);
   const chosen = await (verdict
     ? vscode.window.showInformationMessage(message, ...buttons)
     : vscode.window.showWarningMessage(message, ...buttons));

@@ -1,6 +1,5 @@
-import * as vscode from "vscode";
 import type { Answer, Events, Params } from "../../server/protocol";
-import { withoutLinks } from "../wording";
+import { withProgress } from "../progress";
 import type { Worker } from "../worker";
 
 type Request = Events["jobs/progress"]["request"];
@@ -12,19 +11,11 @@ export function callWithProgress<Method extends Request>(
   method: Method,
   params: Params<Method>,
 ): Thenable<Answer<Method> | undefined> {
-  const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
-  return vscode.window.withProgress(options, async (shown, token) => {
-    const listener = worker.onJobProgress(({ request, progress: { message, fraction } }) => {
-      const percent = fraction === undefined ? "" : ` ${Math.floor(100 * fraction)}%`;
-      if (request === method) shown.report({ message: withoutLinks(message) + percent });
-    });
-    try {
-      return await worker.call(method, params, token);
-    } catch (error) {
-      if (token.isCancellationRequested) return undefined;
-      throw error;
-    } finally {
-      listener.dispose();
-    }
-  });
+  return withProgress(
+    {
+      title,
+      follow: (show) => worker.onJobProgress(({ request, progress }) => request === method && show(progress)),
+    },
+    (token) => worker.call(method, params, token),
+  );
 }

@@ -10,7 +10,7 @@ import { askInteger, type Choice } from "../prompts";
 import { serverOf } from "../servers";
 import { setting } from "../settings";
 import { savedWorkspaceOf } from "../target";
-import { withoutLinks } from "../wording";
+import { asNotice } from "../wording";
 
 /** The choices so far. The lines of a review change them. */
 interface Draft {
@@ -86,7 +86,7 @@ async function mend(
   chooseModel: () => Promise<boolean>,
 ): Promise<boolean> {
   if (fixOf(error) !== "choose-model") return remedies.notify(asFailure(error));
-  return (await vscode.window.showErrorMessage(withoutLinks(asFailure(error).message), "Choose Model"))
+  return (await vscode.window.showErrorMessage(asNotice(asFailure(error).message), "Choose Model"))
     ? chooseModel()
     : false;
 }

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { AblationListing, AblationStatus, JobListing, JobStatus } from "../../server/protocol";
 import { unreadableItem, warningIcon } from "../folderItems";
 import type { Listings } from "../listings";
-import { jobHeadline, shortModel, shortSource } from "../wording";
+import { jobHeadline, shortModel, shortSource, withQuotes } from "../wording";
 
 type Queued = AblationStatus["jobs"][number];
 type Entry = JobListing | AblationListing | Queued;
@@ -47,7 +47,7 @@ function jobItem(status: JobStatus): vscode.TreeItem {
   item.iconPath = icons[state];
   item.description = `${jobHeadline(status)} · ${shortModel(job.choices.model)}`;
   item.tooltip = [
-    verdict?.text ?? failure?.message,
+    verdict?.text ?? (failure && withQuotes(failure.message)),
     job.choices.model,
     new Date(job.created).toLocaleString(),
   ]

@@ -2,6 +2,7 @@
 import { sum } from "simple-statistics";
 import type { ViewName } from "../conversation/views";
 import type { Manifest } from "../runs/format";
+import { figure } from "../units";
 import { findingOf, MEANINGFUL, pairedEffect, tasksNeeded } from "./intervals";
 import { leadsOverSharded, type PairedTask } from "./pairing";
 import type { Conditions, Summary } from "./types";
@@ -11,9 +12,6 @@ const MANY_CUT = 0.1;
 /** A one-message score under this leaves next to nothing to lose. */
 const FLOOR = 10;
 
-/** Whole points, except that 0.3 must not read as 0: it decides the verdict. */
-const figure = (points: number): number =>
-  Math.abs(points) < 1 ? Number(points.toFixed(2)) : Math.sign(points) * Math.round(Math.abs(points));
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const between = (low: number, high: number): string => `95% interval ${figure(low)} to ${figure(high)}`;
 

@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { countOf, screenshotFailures, textOf } from "./checks";
+import { countOf, expectAccessible, screenshotFailures, textOf } from "./checks";
 import type { Editor } from "./editor";
 import { launchEditor } from "./launch";
 import { Authoring } from "./task-form";
@@ -107,6 +107,7 @@ test("what is typed is linted, mended and undone, even before a pause", async ()
   await textOf(authoring.form.locator(".field-note")).toContain('the name "Oslo"');
   await authoring.field("Try it").fill('{"item": "sofa", "color": "green", "count": 2}');
   await textOf(authoring.form.getByRole("status")).toContain('item is "sofa", not "lamp"');
+  await expectAccessible(editor);
   await authoring.form.getByRole("button", { name: /^Add the shard/ }).click();
   await shownShards().toEqual([...shards, "Ship them to Oslo."]);
 

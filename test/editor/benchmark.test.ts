@@ -5,7 +5,7 @@ import { benchmarkRecords, benchmarkRoutes } from "../support/hub";
 import { logLine } from "../support/lic-log";
 import { mockOllama } from "../support/mock-models";
 import { type Handler, stream } from "../support/mock-server";
-import { countOf, textOf } from "./checks";
+import { countOf, expectAccessible, textOf } from "./checks";
 import { launchEditor } from "./launch";
 
 const [sum, query] = benchmarkRecords;
@@ -56,6 +56,7 @@ test("the benchmark is downloaded, run under its own protocol and graded again, 
   await textOf(section("The benchmark")).toMatch(/math.*only roughly comparable/s);
   await textOf(section("Remedies")).toMatch(/Consolidated\s+100.*Recap\s+0/s);
   await countOf(report.frame.getByRole("img", { name: /Cleaned: score 100, aptitude 100/ })).toBe(1);
+  await expectAccessible(editor);
 
   await section("Answer bloat").getByRole("button", { name: "Attempt 2" }).click();
   const example = section("Answer bloat").getByRole("listitem").first().getByRole("button");

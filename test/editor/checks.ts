@@ -1,5 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import axe from "axe-core";
 import type { Locator } from "playwright-core";
 import { afterEach, expect } from "vitest";
 import type { Editor } from "./editor";
@@ -16,4 +17,19 @@ export function screenshotFailures(editor: () => Editor) {
     await mkdir(folder, { recursive: true });
     await editor().page.screenshot({ path: join(folder, `${task.name.replace(/\W+/g, "-")}.png`) });
   });
+}
+
+/** axe-core finds nothing serious on the page that is in view. */
+export async function expectAccessible({ report }: Editor) {
+  const frame = (await (await report.frame.locator("main").elementHandle())!.ownerFrame())!;
+  await frame.evaluate(axe.source);
+  const { violations } = await frame.evaluate<axe.AxeResults>(
+    `axe.run({ resultTypes: ["violations"], preload: false })`,
+  );
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(
+    serious.flatMap(({ id, nodes }) =>
+      nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+    ),
+  ).toEqual([]);
 }

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { asLines } from "../../server/jsonl";
 import { sums } from "../support/scripted-runs";
 import { startScriptedOllama } from "../support/scripted-server";
+import { expectAccessible } from "./checks";
 import { launchEditor } from "./launch";
 
 test("several prompts are run, compared and exported, and a fix is found", async () => {
@@ -36,6 +37,7 @@ test("several prompts are run, compared and exported, and a fix is found", async
   await says("B is better in the sharded view (+100 points");
   await report.frame.getByRole("radio", { name: "trust-the-user as B" }).check();
   await says("No clear difference");
+  await expectAccessible(editor);
 
   await editor.treeItem("Runs", "trust-the-user").click();
   await editor.treeItem("Runs", "ask-dont-guess").click({ modifiers: ["ControlOrMeta"] });
@@ -46,6 +48,7 @@ test("several prompts are run, compared and exported, and a fix is found", async
   await report.side("Run B").waitFor();
   expect(await report.messages("Run A", "assistant").last().innerText()).toContain("7");
   expect(await report.messages("Run B", "assistant").last().innerText()).toContain("2");
+  await expectAccessible(editor);
   await report.button("Comparison").click();
 
   await report.button("Export…").click();
@@ -65,6 +68,7 @@ test("several prompts are run, compared and exported, and a fix is found", async
   await editor.choice("12 more confirm the winner").click();
   await editor.tab("Find a Fix").waitFor();
   await report.banner.getByText("Round 1").waitFor();
+  await expectAccessible(editor);
   await report.button("Stop").click();
   await report.banner.getByText("Stopped").waitFor();
   release();
@@ -74,5 +78,6 @@ test("several prompts are run, compared and exported, and a fix is found", async
   await says("Confirmed: cleaned helps");
   await report.button("Python").click();
   await report.side("Snippet").getByText("def answer(history, chat)").waitFor();
+  await expectAccessible(editor);
   await page.getByRole("tree", { name: "Fixes" }).getByText("cleaned, confirmed").waitFor();
 });

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Result } from "../../server/protocol";
 import { type ModelServer, onOneThread, startOllama } from "../support/ollama";
 import { execute } from "../support/programs";
-import { countOf, screenshotFailures, textOf } from "./checks";
+import { countOf, expectAccessible, screenshotFailures, textOf } from "./checks";
 import type { Editor } from "./editor";
 import { launchEditor } from "./launch";
 
@@ -74,6 +74,7 @@ test("a first run asks for the model, counts its calls, and ends in a verdict", 
   await textOf(editor.statusBar).toContain("smollm2-135m:one-thread");
   await textOf(editor.treeItem("Runs", "orders")).toMatch(/\d+ points? (lost|gained)/);
   expect(await newestResults()).toHaveLength(18);
+  await expectAccessible(editor);
 });
 
 test("a task opens side by side, with the saved text", async () => {
@@ -95,6 +96,7 @@ test("a task opens side by side, with the saved text", async () => {
   await textOf(report.side("Contaminated").locator("header")).toContain(saved?.turns.at(-1)?.grade?.reason);
   await report.side("Cleaned").getByLabel("View").selectOption("full");
   await report.side("Full").waitFor();
+  await expectAccessible(editor);
 });
 
 test("the page is as it was after a tab switch and after a reload", async () => {
@@ -170,7 +172,9 @@ test("a server that is down is named, and its button mends the run", async () =>
   await editor.openTaskFile("orders.tasks.jsonl");
   await editor.lens("Run this task").first().click();
   await textOf(editor.report.frame.getByRole("alert")).toContain(closed);
+  await textOf(editor.report.banner.locator("code")).toBe("ollama serve");
   await editor.report.button("Start Ollama").waitFor();
+  await expectAccessible(editor);
   await editor.report.button("Set Address").click();
   await editor.answer("Ollama's address", ollama.url);
   await editor.report.finished();

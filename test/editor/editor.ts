@@ -62,6 +62,15 @@ export class Editor {
     await this.page.keyboard.press("Enter");
   }
 
+  /** In the dialog that asks where to save, names a file that exists and agrees to replace it. */
+  async saveOver(path: string) {
+    await this.button("OK").waitFor();
+    await this.page.locator(".quick-input-box input").fill(path);
+    await this.button("OK").click();
+    await this.page.locator(".quick-input-widget").getByText("already exists").waitFor();
+    await this.button("OK").click();
+  }
+
   async openTaskFile(name: string) {
     await this.treeItem("Task Files", name).click();
     await this.lens("Run this task").first().waitFor();

@@ -1,5 +1,5 @@
 // A fine-tune from the first click to a model in Ollama. Each test goes on from the last.
-import { readdir } from "node:fs/promises";
+import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Ollama } from "ollama";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -9,7 +9,7 @@ import { generateTasks } from "../../server/tasks/generate";
 import { JobFolder } from "../../server/training/folder";
 import { requestStop } from "../../server/training/stoppable";
 import { type ModelServer, startOllama } from "../support/ollama";
-import { countOf, screenshotFailures, textOf } from "./checks";
+import { countOf, expectAccessible, screenshotFailures, textOf } from "./checks";
 import type { Editor } from "./editor";
 import { launchEditor } from "./launch";
 
@@ -86,6 +86,7 @@ test("it trains on while the editor is closed, and the editor sees it finish", a
   await editor.notification("Fine-tune on forms").getByRole("button", { name: "Open Dashboard" }).click();
   await textOf(editor.dashboard.verdict).toMatch(/^Training /);
   expect(await status()).toMatchObject({ state: "finished", step: 16 });
+  await expectAccessible(editor);
 });
 
 test("it goes to Ollama, and replaces a model only when asked", async () => {
@@ -102,6 +103,25 @@ test("it goes to Ollama, and replaces a model only when asked", async () => {
   await editor.button("Replace").click();
   await textOf(editor.notification("Ollama has"), 3 * MINUTES).toContain(NAME);
   expect(await digest()).not.toBe(old);
+});
+
+test("an export replaces a file once the dialog has asked", async () => {
+  const path = join(session.workspace, "taken");
+  await writeFile(path, "old");
+  await editor.dashboard.button("Export…").click();
+  await editor.choice("PEFT adapter").click();
+  await editor.saveOver(path);
+  await editor.notification("Exported to").waitFor();
+  expect(await readdir(path)).toContain("adapter_config.json");
+});
+
+test("it offers to find a fix, and compares the model before and after", async () => {
+  await editor.dashboard.button("Find a Fix…").click();
+  await textOf(editor.choice("Start")).toMatch(/at most \d+ model calls/);
+  await editor.page.keyboard.press("Escape");
+  await editor.dashboard.button("Compare").click();
+  await textOf(editor.report.side("Differences")).toContain("On the 2 tasks");
+  await editor.tab("Fine-tune: forms").click();
 });
 
 test("its test conversations open as a report", async () => {
@@ -127,6 +147,7 @@ test("Ablate takes the user's variants, and ends in a table that leads to each j
 
   await textOf(editor.notification("The ablation on forms"), 4 * MINUTES).toContain("has finished");
   await textOf(editor.dashboard.verdict).toBe("The differences of no-middle-loss are within the noise.");
+  await expectAccessible(editor);
   await editor.dashboard.button("no-middle-loss").click();
   await textOf(editor.dashboard.verdict).toMatch(/^Training /);
 });

@@ -7,7 +7,7 @@ import { preparePython } from "../../server/backends/embedded/environment";
 import { assistant, user } from "../../server/conversation/messages";
 import { asLines } from "../../server/jsonl";
 import { type ModelServer, onOneThread, startOllama } from "../support/ollama";
-import { countOf, screenshotFailures, textOf } from "./checks";
+import { countOf, expectAccessible, screenshotFailures, textOf } from "./checks";
 import type { Editor } from "./editor";
 import { InspectorPage } from "./inspector";
 import { launchEditor } from "./launch";
@@ -70,6 +70,7 @@ test("a file imports from the explorer, and its broken chat is named", async () 
   await textOf(inspector.region("Import")).toMatch(/log\.jsonl\D+3/);
   await countOf(inspector.rows).toBe(2);
   await countOf(inspector.turns).toBe(6);
+  await expectAccessible(editor);
 });
 
 test("markup in a chat shows as text", async () => {
@@ -132,6 +133,13 @@ test("blame goes on behind another tab, and names the reply", async () => {
   await textOf(inspector.reply(3).getByRole("article", { name: "Without history" })).toContain("Paris");
 });
 
+test("a second blame that is stopped gives the first one back", async () => {
+  await inspector.press("b");
+  await inspector.button("Find the Reply").click();
+  await inspector.region("Blame").getByRole("button", { name: "Stop" }).click();
+  await textOf(inspector.region("Blame")).toMatch(/Stopped\..*Reply 2 is where it went wrong/s);
+});
+
 test("a person overrules a grade", async () => {
   await inspector.reply(3).getByRole("button", { name: "Mark right" }).click();
   await textOf(inspector.reply(3).locator(".original .grade")).toMatch(/Right\s*Overruled/);
@@ -146,11 +154,13 @@ test("Ollama cannot score, so one click draws the heat map on the engine", async
   await inspector.select(3, "Z");
   await textOf(inspector.region("Origin"), MINUTES).toMatch(/reply 2/i);
   await textOf(inspector.reply(2)).toContain("The span came from here");
+  await expectAccessible(editor);
 });
 
 test("the chat becomes a task, with the check that blamed it", async () => {
   await inspector.button("Make a task").click();
   await inspector.field("Turn 1").fill("");
+  await expectAccessible(editor);
   await inspector.button("Add 1 task").click();
   await editor.choice("imported.tasks.jsonl").click();
   await editor.tab("imported.tasks.jsonl").waitFor();

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { shortModel, withoutLinks } from "../../extension/wording";
+import { asNotice, shortModel, withoutLinks } from "../../extension/wording";
 import { duration } from "../../server/units";
 import type { Result } from "../../server/protocol";
 import { renderMarkdown } from "../../webview/conversation/markdown";
@@ -23,6 +23,10 @@ describe("a model's text stays text", () => {
   test("in a notification too", () => {
     expect(withoutLinks("[log](command:unlost.showLog)")).toBe("[log] (command:unlost.showLog)");
   });
+});
+
+test("a notification quotes a command", () => {
+  expect(asNotice("Start it with `ollama serve`, or ` not.")).toBe("Start it with “ollama serve”, or ` not.");
 });
 
 type Score = number | "error" | "unanswered";

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { preparePython } from "../../server/backends/embedded/environment";
 import { asLines } from "../../server/jsonl";
 import { linesOf } from "../support/scratch";
-import { countOf, screenshotFailures, textOf } from "./checks";
+import { countOf, expectAccessible, screenshotFailures, textOf } from "./checks";
 import type { Editor } from "./editor";
 import { launchEditor } from "./launch";
 import { Testing } from "./testing";
@@ -61,11 +61,9 @@ test("a selection is sharded, and written only after its review", async () => {
   await testing.selectLine("Ann");
   await editor.command("Unlost: Shard This Prompt");
   await textOf(editor.choice("Add to prompts.tasks.jsonl"), 120_000).toMatch(/by SmolLM2|The model's/);
-  //SHOT review
   await editor.choice(/2\.\s/).click();
   await editor.answer("Shard 2", "Ann has some pens.");
   await editor.choice('The shards lose "12"').waitFor();
-  //SHOT review-fault
   await editor.choice(/2\.\s/).click();
   await editor.answer("Shard 2", "Ann starts with 12 pens.");
   await editor.choice("Answer").click();
@@ -75,7 +73,6 @@ test("a selection is sharded, and written only after its review", async () => {
 
   await editor.choice("Add to").click();
   await editor.report.frame.getByRole("textbox").first().waitFor();
-  //SHOT added
   const [task] = linesOf(inWorkspace("prompts.tasks.jsonl"));
   expect(task).toMatchObject({ full: prompt, id: expect.stringMatching(/^how-many/), expect: { number: 7 } });
   expect(task.shards[1]).toBe("Ann starts with 12 pens.");
@@ -88,7 +85,6 @@ test("a spreadsheet is split by sentence where no model is wanted", async () => 
   await editor.choice(/^\s*Model/).click();
   await editor.choice("No model").click();
   await editor.choice("none: split by sentence").waitFor();
-  //SHOT bulk
   await editor.choice("Start").click();
   await textOf(editor.notification("Added 2 tasks")).toContain("2 split by sentence");
   expect(linesOf(inWorkspace("sums.tasks.jsonl"))[1]).toMatchObject({
@@ -118,7 +114,6 @@ test("a file runs as one batch, and a failure shows both replies", async () => {
   await textOf(testing.diff).toMatch(/Cleaned:.*Contaminated:/s);
   for (const [task, state] of Object.entries({ talks: "passed", lossy: "failed", unchecked: "skipped" }))
     await testing.inState(task, state).waitFor();
-  //SHOT failure
 });
 
 test("shards that lose a fact get a diagnostic, which outlasts a reload but not an edit", async () => {
@@ -129,7 +124,6 @@ test("shards that lose a fact get a diagnostic, which outlasts a reload but not 
   await editor.lens("verified").waitFor();
   await editor.command("Problems: Focus on Problems View");
   await textOf(testing.problem("below 0.8")).toContain("full 100, concat 0, shuffled 0");
-  //SHOT verified
   await testing.replaceWord("Asia", "Europe");
   await countOf(testing.problem("below 0.8")).toBe(0);
   await countOf(editor.lens("contaminated")).toBe(1);
@@ -141,5 +135,5 @@ test("gradual sharding plots the score for each number of turns", async () => {
   await editor.report.finished();
   await textOf(editor.report.verdict).toContain("50 in one turn and 50 in 2");
   await countOf(editor.report.frame.getByRole("img", { name: /2 turns: 50 \(95% interval/ })).toBe(1);
-  //SHOT curve
+  await expectAccessible(editor);
 });

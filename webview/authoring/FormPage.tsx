@@ -1,7 +1,7 @@
 import { Fragment } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { CheckKind, TaskEdit, ToForm, ViewName } from "../../server/protocol";
-import { Banner } from "../Banner";
+import { Banner, Loading } from "../Banner";
 import { channel, failureOf, useStored, useStoredScroll } from "../host";
 import { flushFields, IconButton, Note } from "./Field";
 import { Preview } from "./Preview";
@@ -51,7 +51,7 @@ export function FormPage() {
       <button onClick={() => setError(undefined)}>Dismiss</button>
     </Banner>
   );
-  if (!form || !kinds) return <>{failure}</>;
+  if (!form || !kinds) return failure || <Loading what="the task" />;
 
   const { shown, visit } = form;
   async function act(edits: TaskEdit[]): Promise<boolean> {
@@ -75,7 +75,7 @@ export function FormPage() {
       <Header form={form} session={session} />
       {failure}
       {!shown && (
-        <p class="muted">
+        <p class="vacant">
           {form.count > 0 ? "Put the cursor on a task to edit it here." : "This file has no tasks yet."}
         </p>
       )}
@@ -93,7 +93,7 @@ export function FormPage() {
           ) : (
             <>
               <Banner kind="stopped" text={shown.obstacle ?? ""}>
-                <button onClick={() => session.request("form/go", {})}>Show the text</button>
+                <button onClick={() => session.request("form/go", {})}>Show the Text</button>
               </Banner>
               {shown.problems.map(({ severity, message }, index) => (
                 <Note key={index} severity={severity} message={message} />
@@ -132,7 +132,7 @@ function Header({ form: { shown, count, previous, next }, session }: { form: Sna
           onClick={go(previous)}
         />
         <IconButton symbol="›" label="Next task" disabled={next === undefined} onClick={go(next)} />
-        <button onClick={() => session.request("form/add", null)}>New task</button>
+        <button onClick={() => session.request("form/add", null)}>New Task</button>
       </div>
     </header>
   );

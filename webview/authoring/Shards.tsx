@@ -142,7 +142,7 @@ export function Shards({ shards, edit, act, notes }: Props) {
         ))}
       </ol>
       <div class="heading">
-        <button onClick={() => add(shards.length)}>Add a shard</button>
+        <button onClick={() => add(shards.length)}>Add a Shard</button>
         <span class="muted hint">
           <kbd>Enter</kbd> splits, <kbd>Backspace</kbd> merges, <kbd>Alt+↑↓</kbd> moves,{" "}
           <kbd>Shift+Enter</kbd> breaks a line

@@ -6,8 +6,8 @@ import { failureOf, useStored } from "../host";
 import { ask, type Session } from "./session";
 
 const labels = {
-  program: ["Run it", "Running the reply…"],
-  judge: ["Ask the judge", "Asking the judge model…"],
+  program: ["Run It", "Running the reply…"],
+  judge: ["Ask the Judge", "Asking the judge model…"],
 };
 
 /** A check that costs nothing is tried as the reply is typed; the others wait for their button. */

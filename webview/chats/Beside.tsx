@@ -153,9 +153,9 @@ function Editor({ inspection, reply: { turn, message } }: Props) {
       />
       <div class="line wraps">
         <button class="primary" onClick={replayEdit}>
-          Replay from here
+          Replay from Here
         </button>
-        <button onClick={() => inspection.replayFrom(turn, null)}>Delete and replay</button>
+        <button onClick={() => inspection.replayFrom(turn, null)}>Delete and Replay</button>
         <button class="bare" onClick={() => inspection.edit(undefined)}>
           Cancel
         </button>

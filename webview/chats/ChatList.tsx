@@ -3,6 +3,7 @@ import type { ChatList as List, ChatRow } from "../../server/protocol";
 import { plural } from "../../server/units";
 import { markOf } from "../conversation/Grade";
 import { whole } from "../format";
+import { views } from "../report/views";
 import { Filters } from "./Filters";
 import type { Desk } from "./state/desk";
 import { ask, keyOf } from "./state/link";
@@ -47,9 +48,9 @@ export function ChatList({ desk, list }: Props) {
         <div class="ticked">
           <p class="muted">{whole(ticked)} ticked</p>
           <button class="primary" onClick={() => desk.makeTasks(desk.chosen)}>
-            Make tasks from these chats
+            Make Tasks from These Chats
           </button>
-          <button onClick={() => desk.suggest(desk.chosen)}>Suggest labels</button>
+          <button onClick={() => desk.suggest(desk.chosen)}>Suggest Labels</button>
         </div>
       )}
     </nav>
@@ -142,7 +143,7 @@ function Row({ desk, list, row, index }: Props & { row: ChatRow; index: number }
         </span>
       )}
       <span class="facts">
-        {"view" in ref && `${ref.view} · sample ${ref.sample + 1} · `}
+        {"view" in ref && `${views[ref.view].title} · sample ${ref.sample + 1} · `}
         {plural(turns, "turn")}
         {labels.map((label) => (
           <span key={label} class="tag">

@@ -92,7 +92,7 @@ function Heading({ desk, inspection }: ChatProps) {
           }
           onClick={() => desk.askCheck()}
         >
-          Blame a reply
+          Blame a Reply
         </button>
         <button
           class="quiet"
@@ -100,10 +100,10 @@ function Heading({ desk, inspection }: ChatProps) {
           title="See which words the earlier replies pushed (h)"
           onClick={() => desk.toggleHeat()}
         >
-          Heat map
+          Heat Map
         </button>
         <button class="quiet" title="Turn this chat into a test (t)" onClick={() => desk.makeTasks([ref])}>
-          Make a task
+          Make a Task
         </button>
         <Model desk={desk} />
       </div>

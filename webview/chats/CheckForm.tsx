@@ -84,7 +84,7 @@ export function CheckForm({ desk, inspection }: ChatProps) {
       {problem && <Note severity="error" message={problem} />}
       <div class="line wraps">
         <button class="primary" onClick={() => void start()}>
-          Find the reply
+          Find the Reply
         </button>
         <button onClick={() => inspection.askCheck(false)}>Cancel</button>
         <p class="remark">The model writes the ending many times, with and without each earlier reply.</p>

@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { CannotScore, Heat, ReplyHeat } from "../../server/protocol";
 import { shortModel } from "../../server/units";
 import { Banner } from "../Banner";
+import { signed } from "../format";
 import type { ChatProps } from "./ChatPane";
 import type { Desk } from "./state/desk";
 import type { Trace } from "./state/inspection";
@@ -19,14 +20,6 @@ const levels = [
 ];
 
 const levelOf = (heat: number) => levels.find(({ from }) => heat >= from)?.name;
-const signed = (nats: number, digits = 1) =>
-  nats
-    .toLocaleString("en", {
-      signDisplay: "exceptZero",
-      minimumFractionDigits: digits,
-      maximumFractionDigits: digits,
-    })
-    .replace("-", "−");
 
 const visible = (token: string) => token.trim() || token.replaceAll("\n", "↵").replace(/\s/g, "␣");
 
@@ -50,11 +43,11 @@ function SwitchToEngine({ desk, refusal }: { desk: Desk; refusal: CannotScore })
           title={`${model}: ${detail}`}
           onClick={() => desk.measureHeat(model)}
         >
-          Score with {shortModel(model)} on the engine
+          Score with {shortModel(model)} on the Engine
         </button>
       ))}
       <button onClick={() => void desk.attempt(async () => (await desk.chooseModel()) && desk.measureHeat())}>
-        Choose another model…
+        Choose Another Model…
       </button>
     </Banner>
   );
@@ -106,7 +99,7 @@ export function HeatText({ text, heat: { tokens } }: { text: string; heat: Reply
     written = end;
     return [
       before,
-      <span key={start} class={level} title={`${signed(heat)} nats`}>
+      <span key={start} class={level} title={`${signed(heat, 1)} nats`}>
         {text.slice(start, end)}
       </span>,
     ];
@@ -142,7 +135,7 @@ export function HeatFigures({ desk, text, heat }: { desk: Desk; text: string; he
                 onClick={() => desk.select({ message, span: { start, end } })}
               >
                 <span class={levelOf(nats)}>{visible(text.slice(start, end))}</span>
-                <span class="number">{signed(nats)}</span>
+                <span class="number">{signed(nats, 1)}</span>
               </button>
             </li>
           ))}
@@ -174,7 +167,7 @@ export function TraceResult({ desk, trace, text }: { desk: Desk; trace: Trace; t
                 title="What the span loses without this reply"
                 onClick={() => desk.pointAt({ message })}
               >
-                Reply {turn} <span class="muted">{signed(push)} nats</span>
+                Reply {turn} <span class="muted">{signed(push, 1)} nats</span>
               </button>
             ))}
           </div>

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Imported, Skipped, ToInspector } from "../../server/protocol";
 import { plural } from "../../server/units";
-import { Banner } from "../Banner";
+import { Banner, Loading } from "../Banner";
 import { channel } from "../host";
 import { ChatList } from "./ChatList";
 import { ChatPane } from "./ChatPane";
@@ -44,11 +44,17 @@ export function InspectorPage() {
         </div>
         {review && <TaskReview desk={desk} review={review} />}
         {!review && inspection && <ChatPane desk={desk} inspection={inspection} />}
-        {!inspection && !failure && (
-          <p class="vacant">
-            {library.list?.total === 0 ? "There are no chats here yet." : "Reading the chats…"}
-          </p>
-        )}
+        {!inspection &&
+          !failure &&
+          (library.list?.matching === 0 ? (
+            <p class="vacant">
+              {library.list.total === 0
+                ? "There are no chats here yet."
+                : "Change the search or the filters to see a chat."}
+            </p>
+          ) : (
+            <Loading what="the chats" />
+          ))}
       </div>
       {desk.prompt === "help" && <Help onClose={() => desk.set({ prompt: undefined })} />}
     </div>

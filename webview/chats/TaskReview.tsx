@@ -29,7 +29,7 @@ export function TaskReview({ desk, review }: { desk: Desk; review: Review }) {
             disabled={work.working || kept.length === 0}
             onClick={() => void desk.attempt(add)}
           >
-            Add {plural(kept.length, "task")}…
+            Add {plural(kept.length, "Task")}…
           </button>
           <button onClick={close}>Cancel</button>
         </div>
@@ -44,7 +44,7 @@ export function TaskReview({ desk, review }: { desk: Desk; review: Review }) {
         {!work.working &&
           ordered.slice(0, shown).map((draft, index) => <Draft key={index} draft={draft} review={review} />)}
         {!work.working && drafts.length > shown && (
-          <button onClick={() => setShown(2 * shown)}>Show more of the {drafts.length}</button>
+          <button onClick={() => setShown(2 * shown)}>Show More of the {drafts.length}</button>
         )}
       </div>
     </>
@@ -114,7 +114,9 @@ function DraftTurnField({ turn, number }: { turn: DraftTurn; number: number }) {
       {leansOn && (
         <details class="remark" open>
           <summary>The reply that it leans on</summary>
-          <blockquote class="plain">{leansOn}</blockquote>
+          <blockquote class="plain" tabIndex={0}>
+            {leansOn}
+          </blockquote>
         </details>
       )}
     </li>

@@ -72,7 +72,7 @@ function Drawn(props: Props) {
             }
           >
             {calls?.map(({ function: call }, place) => (
-              <div key={place} class="tool-call code plain">
+              <div key={place} class="tool-call code plain" tabIndex={0}>
                 <strong>{call.name}</strong> {call.arguments}
               </div>
             ))}

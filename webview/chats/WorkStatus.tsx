@@ -22,7 +22,7 @@ export function WorkStatus({ work, doing, fraction }: Props) {
         <button onClick={() => work.stop()}>Stop</button>
       </Banner>
     );
-  const again = <button onClick={() => void work.start()}>Try again</button>;
+  const again = <button onClick={() => void work.start()}>Try Again</button>;
   if (state === "stopped")
     return (
       <Banner kind="stopped" text="Stopped.">

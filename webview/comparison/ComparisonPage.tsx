@@ -1,5 +1,5 @@
 import type { Flip } from "../../server/protocol";
-import { Banner } from "../Banner";
+import { Banner, Loading } from "../Banner";
 import { useStored } from "../host";
 import { FlippedTask } from "./FlippedTask";
 import { ask, useAnswer, useEditor } from "./link";
@@ -59,6 +59,7 @@ export function ComparisonPage() {
         />
       )}
       <Unreadable failure={failure ?? paired.failure} />
+      {!standings && !failure && <Loading what="the runs" />}
       {standings && first && <StandingsTable standings={standings} pair={pair} onChoose={setChosen} />}
       {comparison && <PairOverview comparison={comparison} onOpen={setFlip} />}
     </>

@@ -1,22 +1,13 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Activity, FixReport, RankedRemedy } from "../../server/protocol";
 import { plural } from "../../server/units";
-import { Banner } from "../Banner";
+import { Banner, Loading } from "../Banner";
 import { IntervalChart } from "../charts/IntervalChart";
 import { points, signed } from "../format";
 import { useStored, useStoredScroll } from "../host";
+import { Head, Notes, Table } from "../parts";
 import { ask, useAnswer, useEditor } from "./link";
-import {
-  Action,
-  ActivityBanner,
-  barOf,
-  Difference,
-  ExportButton,
-  Head,
-  Notes,
-  OpenLink,
-  Unreadable,
-} from "./parts";
+import { Action, ActivityBanner, barOf, Difference, ExportButton, OpenLink, Unreadable } from "./parts";
 
 export function FixPage() {
   const { version, activity } = useEditor();
@@ -26,12 +17,12 @@ export function FixPage() {
     version,
     ({ state }) => state === "running",
   );
-  if (!report) return <Unreadable failure={failure} />;
+  if (!report) return failure ? <Unreadable failure={failure} /> : <Loading what="the search" />;
   const { source, settings } = report.manifest;
   return (
     <>
       <header class="heading">
-        <h1>{source}</h1>
+        <h1>Find a fix on {source}</h1>
         <span class="muted">
           {settings.model}
           {settings.adapter && " with its adapter"} · {plural(settings.samples, "sample")}
@@ -141,14 +132,15 @@ function Winner({
 
 function Ranking({ ranking }: Pick<FixReport, "ranking">) {
   return (
-    <section class="scrolls">
+    <section>
       <div class="heading">
         <h2>Ranking</h2>
         <span class="muted">
-          By points recovered, less a charge for the extra tokens and seconds of an answer.
+          By points recovered over the plain chat, less a charge for the extra tokens and seconds of an
+          answer. Brackets are 95% intervals.
         </span>
       </div>
-      <table class="ranking" aria-label="Ranking">
+      <Table class="ranking" label="Ranking">
         <Head
           texts={["Remedy"]}
           figures={["Tasks", "Score", "Recovered", "Extra tokens", "Extra seconds", "After cost"]}
@@ -179,7 +171,7 @@ function Ranking({ ranking }: Pick<FixReport, "ranking">) {
             </tr>
           ))}
         </tbody>
-      </table>
+      </Table>
     </section>
   );
 }

@@ -4,10 +4,11 @@ import { plural } from "../../server/units";
 import { IntervalChart } from "../charts/IntervalChart";
 import { points } from "../format";
 import { useStoredScroll } from "../host";
+import { Head, Notes, Table } from "../parts";
 import { views as titles } from "../report/views";
 import { ViewTitle } from "../report/ViewTitle";
 import { type Column, VirtualTable } from "../VirtualTable";
-import { barOf, Difference, Head, Notes } from "./parts";
+import { barOf, Difference } from "./parts";
 
 interface Props {
   comparison: Comparison;
@@ -44,7 +45,7 @@ function Differences({ views, tasks }: Comparison) {
     <div class="cards">
       <section class="card" aria-label="Differences">
         <h2>B minus A</h2>
-        <table>
+        <Table label="Scores of A and B">
           <Head texts={["View"]} figures={["A", "B", "Difference"]} />
           <tbody>
             {changes.map(([view, change]) => (
@@ -60,7 +61,7 @@ function Differences({ views, tasks }: Comparison) {
               </tr>
             ))}
           </tbody>
-        </table>
+        </Table>
         <p class="muted">
           On the {plural(tasks, "task")} that both runs have graded. Brackets and whiskers are 95% intervals.
           One that includes 0 may be chance.
@@ -80,7 +81,7 @@ function Changes({ changes }: Pick<Comparison, "changes">) {
   return (
     <section>
       <h2>What differs</h2>
-      <table class="changes" aria-label="What differs">
+      <Table class="changes" label="What differs">
         <Head texts={["Setting", "A", "B"]} />
         <tbody>
           {changes.map(({ setting, before, after }) => (
@@ -91,7 +92,7 @@ function Changes({ changes }: Pick<Comparison, "changes">) {
             </tr>
           ))}
         </tbody>
-      </table>
+      </Table>
     </section>
   );
 }

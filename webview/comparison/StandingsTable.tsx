@@ -1,6 +1,8 @@
+import { Fragment } from "preact";
 import type { Standings } from "../../server/protocol";
 import { plural } from "../../server/units";
 import { points } from "../format";
+import { Table } from "../parts";
 import { views as titles } from "../report/views";
 import { ViewTitle } from "../report/ViewTitle";
 import { Difference, OpenLink } from "./parts";
@@ -26,8 +28,8 @@ export function StandingsTable({ standings: { views, focus, rows }, pair, onChoo
   const choose = ([a, b]: Pair, side: number, folder: string) =>
     onChoose(side ? [folder === a ? b : a, folder] : [folder, folder === b ? a : b]);
   return (
-    <section class="scrolls">
-      <table class="standings" aria-label="Runs">
+    <section>
+      <Table class="standings" label="Runs">
         <thead>
           <tr>
             {pair &&
@@ -85,7 +87,15 @@ export function StandingsTable({ standings: { views, focus, rows }, pair, onChoo
             </tr>
           ))}
         </tbody>
-      </table>
+      </Table>
+      <p class="aside muted">
+        {views.map((view) => (
+          <Fragment key={view}>
+            <strong>{titles[view].title}:</strong> {titles[view].meaning}{" "}
+          </Fragment>
+        ))}
+        <strong>Contamination:</strong> Cleaned minus contaminated. Scores are out of 100.
+      </p>
     </section>
   );
 }

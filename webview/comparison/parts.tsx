@@ -36,15 +36,6 @@ export const ActivityBanner = activityBanner(Action, (remedy) => void ask("page/
 export const Unreadable = ({ failure }: { failure: Failed | undefined }) =>
   failure ? <Banner kind="failed" text={failure.message} /> : null;
 
-export const Notes = ({ notes }: { notes: string[] }) =>
-  notes.length === 0 ? null : (
-    <ul class="notes" aria-label="Notes">
-      {notes.map((note) => (
-        <li key={note}>{note}</li>
-      ))}
-    </ul>
-  );
-
 export function ExportButton({ subject }: { subject: Subject }) {
   const [failure, setFailure] = useState<Failed>();
   const start = () => {
@@ -67,17 +58,4 @@ export const OpenLink = ({ folder, label }: { folder: string; label: string }) =
   <button class="link" onClick={() => void ask("page/openRun", { folder })}>
     {label}
   </button>
-);
-
-/** A table's head: columns of text, and then columns of figures. */
-export const Head = ({ texts, figures = [] }: { texts: string[]; figures?: string[] }) => (
-  <thead>
-    <tr>
-      {[...texts, ...figures].map((title, column) => (
-        <th key={title} scope="col" class={column < texts.length ? undefined : "number"}>
-          {title}
-        </th>
-      ))}
-    </tr>
-  </thead>
 );

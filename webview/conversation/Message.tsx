@@ -23,6 +23,7 @@ export function Message(props: Props) {
   // Markdown would flatten the indentation of bare JSON.
   const isJson = text.trimStart().startsWith("{");
   const rendered = markdown && body === undefined && !isJson;
+  const mayScroll = speaker === "system" || speaker === "tool";
   const html = useMemo(() => (rendered ? renderMarkdown(text) : undefined), [text, rendered]);
   return (
     <article class={`message ${speaker}`} aria-label={label} aria-busy={writing}>
@@ -39,7 +40,7 @@ export function Message(props: Props) {
       {html ? (
         <div class="text markdown" dangerouslySetInnerHTML={{ __html: html }} />
       ) : (
-        <div class={isJson ? "text plain code" : "text plain"}>
+        <div class={isJson ? "text plain code" : "text plain"} tabIndex={mayScroll ? 0 : undefined}>
           {body ?? (text || (!writing && <em class="muted">Empty</em>))}
         </div>
       )}

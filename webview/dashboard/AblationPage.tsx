@@ -1,22 +1,18 @@
-import { useLayoutEffect, useState } from "preact/hooks";
 import type { AblationReport, FromAblation, ToAblation } from "../../server/protocol";
-import { actionButton, Banner } from "../Banner";
+import { actionButton, Banner, Loading } from "../Banner";
 import { IntervalChart } from "../charts/IntervalChart";
-import { channel, store } from "../host";
+import { channel, useShown } from "../host";
+import { Head, Notes, Table } from "../parts";
 
 const { send, listen } = channel<ToAblation, FromAblation>();
 const Action = actionButton<"stop" | "resume">(send);
 
+const TERMS =
+  "The baseline is the whole recipe, and each variant changes a part of it. Sharded is the score over several turns, and full the score in one message.";
+
 export function AblationPage() {
-  const [shown, setShown] = useState<ToAblation["shown"]>();
-  useLayoutEffect(() => {
-    send({ type: "show" });
-    return listen((message) => {
-      store("folder", message.folder);
-      setShown(message.shown);
-    });
-  }, []);
-  if (shown === undefined) return null;
+  const shown = useShown<ToAblation>({ send, listen })?.shown;
+  if (shown === undefined) return <Loading what="the ablation" />;
   if (typeof shown === "string") return <Banner kind="failed" text={shown} />;
 
   const { title, subtitle, verdict, table, notes } = shown.summary;
@@ -34,21 +30,13 @@ export function AblationPage() {
       <p class="verdict">{verdict}</p>
       {bars.length > 0 && (
         <section class="card">
-          <IntervalChart intervals={bars} axis="Sharded score, with 95% intervals" />
+          <IntervalChart intervals={bars} axis="Score over several turns, with 95% intervals" />
         </section>
       )}
-      <section class="scrolls">
+      <section>
         <h2>{table.title}</h2>
-        <table>
-          <thead>
-            <tr>
-              {table.head.map((cell, column) => (
-                <th key={column} scope="col" class={column ? "number" : ""}>
-                  {cell}
-                </th>
-              ))}
-            </tr>
-          </thead>
+        <Table label="Variants">
+          <Head texts={table.head.slice(0, 1)} figures={table.head.slice(1)} />
           <tbody>
             {table.rows.map(([name = "", ...cells]) => (
               <tr key={name}>
@@ -63,13 +51,9 @@ export function AblationPage() {
               </tr>
             ))}
           </tbody>
-        </table>
+        </Table>
       </section>
-      {notes.map((note) => (
-        <p key={note} class="muted">
-          {note}
-        </p>
-      ))}
+      <Notes notes={[TERMS, ...notes]} />
     </>
   );
 }

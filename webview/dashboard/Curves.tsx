@@ -5,7 +5,11 @@ import { type Series, StepChart } from "../charts/StepChart";
 type Curve = { title: string; meaning: string } & Omit<ComponentProps<typeof StepChart>, "steps">;
 
 /** The means that arXiv 2605.27186 reports for its four tasks. */
-const PAPER = { label: "Paper's range", delta: { low: 0.12, high: 0.31 }, weight: { low: 0.43, high: 0.52 } };
+const PAPER = {
+  label: "Published range",
+  delta: { low: 0.12, high: 0.31 },
+  weight: { low: 0.43, high: 0.52 },
+};
 
 function line<Row extends { step: number }>(
   rows: Row[],
@@ -26,7 +30,7 @@ function heldOut({ job, validations }: Dashboard): Curve {
   return job.graded
     ? {
         title: "Held-out scores",
-        meaning: "On the validation tasks. The best checkpoint that holds its one-message score is kept.",
+        meaning: "On tasks kept out of training. The best step that holds its one-message score is kept.",
         series: [
           measure("Over several turns", "--contaminated", "sharded"),
           measure("In one message", "--full", "full"),
@@ -35,7 +39,8 @@ function heldOut({ job, validations }: Dashboard): Curve {
       }
     : {
         title: "Held-out pull and drift",
-        meaning: "On the validation tasks. Drift is the distance from the base model on one-message prompts.",
+        meaning:
+          "On tasks kept out of training. δ is the pull of earlier replies, and drift the distance from the untrained model on one-message prompts.",
         series: [measure("δ", "--contaminated", "delta"), measure("Drift", "--full", "drift")],
       };
 }
@@ -45,8 +50,9 @@ function curvesOf(dashboard: Dashboard): Curve[] {
   return [
     heldOut(dashboard),
     {
-      title: "Loss by branch",
-      meaning: "How far the student is from its teacher, who never sees the earlier replies.",
+      title: "Loss by kind of reply",
+      meaning:
+        "How far the model (the student) is from a copy that never sees the earlier replies (the teacher). Preservation guards its skill in one message.",
       series: [
         line(steps, "Answer", "--contaminated", ({ loss }) => loss.answer),
         line(steps, "Middle turn", "--cleaned", ({ loss }) => loss.middle),
@@ -55,7 +61,8 @@ function curvesOf(dashboard: Dashboard): Curve[] {
     },
     {
       title: "δ: the pull of earlier replies",
-      meaning: "How much likelier its history made a middle reply, in nats a token. Lower is better.",
+      meaning:
+        "How much likelier the earlier replies made each token of a middle turn: 0 is no pull, and 0.7 is twice as likely. Lower is better.",
       series: [line(steps, "δ", "--contaminated", ({ delta }) => delta)],
       band: { label: PAPER.label, ...PAPER.delta },
     },

@@ -1,8 +1,7 @@
-import { useLayoutEffect, useState } from "preact/hooks";
 import type { Dashboard, Job, ToDashboard } from "../../server/protocol";
 import { plural } from "../../server/units";
-import { Banner } from "../Banner";
-import { store, useStoredScroll } from "../host";
+import { Banner, Loading } from "../Banner";
+import { useShown, useStoredScroll } from "../host";
 import { listen, send } from "./channel";
 import { Curves } from "./Curves";
 import { JobBanner } from "./JobBanner";
@@ -10,16 +9,8 @@ import { Outcome } from "./Outcome";
 import { Sample } from "./Sample";
 
 export function DashboardPage() {
-  const [shown, setShown] = useState<ToDashboard>();
-  useLayoutEffect(() => {
-    send({ type: "show" });
-    return listen((message) => {
-      // After a reload, the extension finds the job by this.
-      store("folder", message.folder);
-      setShown(message);
-    });
-  }, []);
-  if (!shown) return null;
+  const shown = useShown<ToDashboard>({ send, listen });
+  if (!shown) return <Loading what="the fine-tune" />;
   const { dashboard, failure } = shown;
   return dashboard ? (
     <Page dashboard={dashboard} failure={failure} />

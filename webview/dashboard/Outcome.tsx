@@ -1,7 +1,7 @@
 import type { Job, Verdict } from "../../server/protocol";
 import { plural } from "../../server/units";
 import { IntervalChart } from "../charts/IntervalChart";
-import { points, range } from "../format";
+import { points, signed } from "../format";
 import { Action } from "./channel";
 
 const kinds = [
@@ -40,7 +40,7 @@ export function Outcome({ verdict, job }: { verdict: Verdict; job: Job }) {
                   </strong>
                 </p>
                 <p class="muted">
-                  A change of {points(value)} ({range(low, high)})
+                  A change of {signed(value)} ({signed(low)} to {signed(high)})
                 </p>
               </div>
             ))}
@@ -50,7 +50,7 @@ export function Outcome({ verdict, job }: { verdict: Verdict; job: Job }) {
       )}
       <div class="heading">
         <p class="muted">
-          The checkpoint of step {kept}, on {plural(job.splits.test, "test task")} that had no part in
+          The model as it was at step {kept}, on {plural(job.splits.test, "test task")} that had no part in
           choosing it.
         </p>
         {job.graded && (

@@ -15,8 +15,8 @@ export function Sample({ lessons }: { lessons: ShownLesson[] }) {
       <div class="heading">
         <h2>A sample from the latest step</h2>
         <span class="muted">
-          Both read the same reply, and the student is moved towards the teacher. δ {lesson.delta.toFixed(2)}{" "}
-          · w {lesson.weight.toFixed(2)}
+          Both read the same reply, and the student is moved towards the teacher. Pull δ{" "}
+          {lesson.delta.toFixed(2)} · weight w {lesson.weight.toFixed(2)}
         </span>
         <div class="actions">
           {lessons.map((each) => (

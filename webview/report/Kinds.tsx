@@ -13,7 +13,7 @@ const ratio = {
 export function Kinds({ report: { kinds, published, manifest } }: { report: Report }) {
   if (!published) return null;
   return (
-    <section class="scrolls" aria-label="The benchmark">
+    <section aria-label="The benchmark">
       <h2>The benchmark, by kind of task</h2>
       <ScoreTable
         title="Kind"

@@ -1,7 +1,9 @@
 import { useMemo } from "preact/hooks";
 import type { Key, Manifest, Report } from "../../server/protocol";
+import { WithCode } from "../Banner";
 import { whole } from "../format";
 import { useStoredScroll } from "../host";
+import { Notes } from "../parts";
 import { Tags, Tasks } from "./Breakdowns";
 import { Effects } from "./Effects";
 import { Kinds } from "./Kinds";
@@ -16,13 +18,7 @@ export function Overview({ report, onOpen }: { report: Report; onOpen: (task: st
     () => (
       <>
         <p class="verdict">{report.verdict}</p>
-        {report.notes.length > 0 && (
-          <ul class="notes" aria-label="Notes">
-            {report.notes.map((note) => (
-              <li key={note}>{note}</li>
-            ))}
-          </ul>
-        )}
+        <Notes notes={report.notes} />
         <div class="cards">
           <Effects effects={report.effects} />
           <Scores report={report} />
@@ -51,7 +47,7 @@ function Errors({ errors, onOpen }: { errors: Report["errors"]; onOpen: (task: s
       <ul class="errors">
         {errors.slice(0, SHOWN_ERRORS).map(({ message, count, task }) => (
           <li key={message}>
-            <strong>{whole(count)} ×</strong> {message}{" "}
+            <strong>{whole(count)} ×</strong> <WithCode text={message} />{" "}
             <button class="link" onClick={() => onOpen(task)}>
               See {task}
             </button>
@@ -70,7 +66,7 @@ function Provenance({ manifest: { created, model, settings, logged } }: { manife
   const facts = [
     new Date(created).toLocaleString(),
     model.server,
-    ...(settings.protocol === "lic" ? ["lic protocol"] : []),
+    ...(settings.protocol === "lic" ? ["the benchmark's protocol (lic)"] : []),
     ...(settings.helperModel ? [`helper ${settings.helperModel}`] : []),
     `temperature ${settings.temperature}`,
     `top-k ${settings.topK}`,

@@ -1,13 +1,11 @@
 import type { Recovery } from "../../server/protocol";
 import { IntervalChart } from "../charts/IntervalChart";
-import { points, range } from "../format";
+import { points, range, signed } from "../format";
+import { Head, Table } from "../parts";
 import { views } from "./views";
 import { ViewTitle } from "./ViewTitle";
 
-const extra = (amount: number | null, digits: number): string =>
-  amount
-    ?.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: digits })
-    .replace("-", "−") ?? "–";
+const extra = (amount: number | null, digits: number) => (amount === null ? "–" : signed(amount, digits));
 
 export function Remedies({ remedies }: { remedies: Recovery[] }) {
   if (remedies.length === 0) return null;
@@ -29,34 +27,23 @@ export function Remedies({ remedies }: { remedies: Recovery[] }) {
           }))}
           axis="Points recovered"
         />
-        <div class="scrolls">
-          <table>
-            <thead>
-              <tr>
-                <td />
-                {["Recovered", "Extra tokens", "Extra seconds"].map((title) => (
-                  <th key={title} scope="col" class="number muted">
-                    {title}
-                  </th>
-                ))}
+        <Table label="What each remedy recovers and costs">
+          <Head texts={["Remedy"]} figures={["Recovered", "Extra tokens", "Extra seconds"]} />
+          <tbody>
+            {remedies.map(({ view, recovered: { difference, low, high }, extraTokens, extraSeconds }) => (
+              <tr key={view}>
+                <th scope="row">
+                  <ViewTitle view={view} />
+                </th>
+                <td class="number">
+                  <strong>{points(difference)}</strong> <span class="muted">({range(low, high)})</span>
+                </td>
+                <td class="number">{extra(extraTokens, 0)}</td>
+                <td class="number">{extra(extraSeconds, 1)}</td>
               </tr>
-            </thead>
-            <tbody>
-              {remedies.map(({ view, recovered: { difference, low, high }, extraTokens, extraSeconds }) => (
-                <tr key={view}>
-                  <th scope="row">
-                    <ViewTitle view={view} />
-                  </th>
-                  <td class="number">
-                    <strong>{points(difference)}</strong> <span class="muted">({range(low, high)})</span>
-                  </td>
-                  <td class="number">{extra(extraTokens, 0)}</td>
-                  <td class="number">{extra(extraSeconds, 1)}</td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
+            ))}
+          </tbody>
+        </Table>
       </div>
     </section>
   );

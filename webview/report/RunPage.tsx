@@ -1,6 +1,7 @@
 import { useEffect } from "preact/hooks";
 import type { Key, ShownRun } from "../../server/protocol";
 import { plural } from "../../server/units";
+import { Loading } from "../Banner";
 import { store, useStored } from "../host";
 import { Overview } from "./Overview";
 import { RunBanner } from "./RunBanner";
@@ -15,7 +16,7 @@ export function RunPage() {
   const [chosen, setChosen] = useStored<string | false | undefined>("task", undefined);
   const task = chosen === false ? undefined : (chosen ?? run?.only);
   useEffect(() => send({ type: "show", task }), [task]);
-  if (!run) return null;
+  if (!run) return <Loading what="the run" />;
 
   function open(name: string | false, at?: Key) {
     store("task scroll", 0);
@@ -35,6 +36,9 @@ export function RunPage() {
       )}
       <RunBanner report={report} activity={activity} />
       {report && task === undefined && <Overview report={report} onOpen={open} />}
+      {report && task !== undefined && !loaded && activity?.state !== "failed" && (
+        <Loading what="the conversations" />
+      )}
       {report && loaded && (
         <SideBySide
           key={task}

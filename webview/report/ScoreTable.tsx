@@ -1,5 +1,6 @@
 import type { Breakdown, ViewName } from "../../server/protocol";
 import { points } from "../format";
+import { Head, Table } from "../parts";
 import { ViewTitle } from "./ViewTitle";
 
 interface Props<Row> {
@@ -17,24 +18,14 @@ export function ScoreTable<Row extends Pick<Breakdown, "name" | "scores">>({
   more = [],
 }: Props<Row>) {
   return (
-    <table>
-      <thead>
-        <tr>
-          <th scope="col" class="muted">
-            {title}
-          </th>
-          {views.map((view) => (
-            <th key={view} scope="col" class="number">
-              <ViewTitle view={view} />
-            </th>
-          ))}
-          {more.map((column) => (
-            <th key={column.title} scope="col" class="number muted">
-              {column.title}
-            </th>
-          ))}
-        </tr>
-      </thead>
+    <Table label={`Scores by ${title.toLowerCase()}`}>
+      <Head
+        texts={[title]}
+        figures={[
+          ...views.map((view) => <ViewTitle key={view} view={view} />),
+          ...more.map((column) => column.title),
+        ]}
+      />
       <tbody>
         {rows.map((row) => (
           <tr key={row.name} class={row.name === "mean" ? "total" : undefined}>
@@ -49,6 +40,6 @@ export function ScoreTable<Row extends Pick<Breakdown, "name" | "scores">>({
           </tr>
         ))}
       </tbody>
-    </table>
+    </Table>
   );
 }

@@ -2,6 +2,7 @@ import type { Report, ViewSummary } from "../../server/protocol";
 import { BoxChart } from "../charts/BoxChart";
 import { IntervalChart } from "../charts/IntervalChart";
 import { points, range, whole } from "../format";
+import { Head, Table } from "../parts";
 import { views } from "./views";
 import { ViewTitle } from "./ViewTitle";
 
@@ -99,19 +100,15 @@ const measures: { title: string; meaning: string; value: (summary: ViewSummary) 
 export function ViewDetails({ report }: { report: Report }) {
   const summaries = summariesOf(report);
   return (
-    <section class="scrolls">
+    <section>
       <h2>Views in detail</h2>
-      <table>
-        <thead>
-          <tr>
-            <td />
-            {summaries.map(({ view }) => (
-              <th key={view} scope="col" class="number">
-                <ViewTitle view={view} />
-              </th>
-            ))}
-          </tr>
-        </thead>
+      <Table label="Views in detail">
+        <Head
+          texts={["Measure"]}
+          figures={summaries.map(({ view }) => (
+            <ViewTitle key={view} view={view} />
+          ))}
+        />
         <tbody>
           {measures.map(({ title, meaning, value }) => (
             <tr key={title}>
@@ -128,7 +125,7 @@ export function ViewDetails({ report }: { report: Report }) {
             </tr>
           ))}
         </tbody>
-      </table>
+      </Table>
     </section>
   );
 }

@@ -73,7 +73,9 @@ export function Fact({ term, text, code }: { term: string; text: string; code?: 
   return (
     <>
       <dt class="muted">{term}</dt>
-      <dd class={code ? "plain code" : "plain"}>{text}</dd>
+      <dd class={code ? "plain code" : "plain"} tabIndex={0}>
+        {text}
+      </dd>
     </>
   );
 }

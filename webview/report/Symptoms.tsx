@@ -12,7 +12,9 @@ export function Symptoms({ symptoms, onOpen }: { symptoms: Symptom[]; onOpen: On
     <section aria-label="Symptoms">
       <div class="heading">
         <h2>Symptoms</h2>
-        <span class="muted">Correlations, not causes. Choose a column to read its conversations.</span>
+        <span class="muted">
+          Correlations, not causes; n is how many were counted. Choose a column to read its conversations.
+        </span>
       </div>
       <div class="cards symptoms">
         {symptoms.map((symptom) => (

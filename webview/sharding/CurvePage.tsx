@@ -1,9 +1,9 @@
-import { useEffect, useState } from "preact/hooks";
 import type { Curve, FromCurve, ToCurve } from "../../server/protocol";
 import { plural } from "../../server/units";
-import { actionButton } from "../Banner";
+import { actionButton, Loading } from "../Banner";
 import { points, range, whole } from "../format";
-import { channel, store } from "../host";
+import { channel, useShown } from "../host";
+import { Head, Table } from "../parts";
 import { RunBanner } from "../report/RunBanner";
 import { TurnChart } from "./TurnChart";
 
@@ -11,15 +11,8 @@ const { send, listen } = channel<ToCurve, FromCurve>();
 const Action = actionButton<"report">(send);
 
 export function CurvePage() {
-  const [shown, setShown] = useState<ToCurve>();
-  useEffect(() => {
-    send({ type: "show" });
-    return listen((message) => {
-      store("folder", message.folder);
-      setShown(message);
-    });
-  }, []);
-  if (!shown) return null;
+  const shown = useShown<ToCurve>({ send, listen });
+  if (!shown) return <Loading what="the run" />;
 
   const { curve, activity } = shown;
   const { source, settings } = curve?.manifest ?? {};
@@ -53,32 +46,21 @@ function Figures({ curve }: { curve: Curve }) {
         Each task's facts, merged into fewer turns. The band is the 95% interval. {curve.notes.join(" ")}
       </p>
       <TurnChart curve={curve.points} />
-      <div class="scrolls">
-        <table>
-          <thead>
-            <tr class="muted">
-              <th>Turns</th>
-              {heads.map((head, column) => (
-                <th key={column} class="number">
-                  {head}
-                </th>
-              ))}
+      <Table label="Scores">
+        <Head texts={["Turns"]} figures={heads} />
+        <tbody>
+          {curve.points.map(({ turns, score, low, high, change, tasks }) => (
+            <tr key={turns}>
+              <th scope="row">{turns}</th>
+              <td class="number">{points(score)}</td>
+              <td class="number muted">{range(low, high)}</td>
+              <td class="number">{points(change?.difference)}</td>
+              <td class="number muted">{range(change?.low ?? null, change?.high ?? null)}</td>
+              <td class="number">{whole(tasks)}</td>
             </tr>
-          </thead>
-          <tbody>
-            {curve.points.map(({ turns, score, low, high, change, tasks }) => (
-              <tr key={turns}>
-                <th scope="row">{turns}</th>
-                <td class="number">{points(score)}</td>
-                <td class="number muted">{range(low, high)}</td>
-                <td class="number">{points(change?.difference)}</td>
-                <td class="number muted">{range(change?.low ?? null, change?.high ?? null)}</td>
-                <td class="number">{whole(tasks)}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+          ))}
+        </tbody>
+      </Table>
     </section>
   );
 }

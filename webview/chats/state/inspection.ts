@@ -57,6 +57,8 @@ export class Inspection {
   askingCheck = false;
   grading: Work | undefined;
   blame: Blame | null = null;
+  /** It comes back if a later blame is stopped or fails. */
+  private savedBlame: Blame | null = null;
   blaming: Work | undefined;
   heat: Heat | CannotScore | null = null;
   heatShown = false;
@@ -87,6 +89,7 @@ export class Inspection {
     ]);
     Object.assign(inspection, {
       blame,
+      savedBlame: blame,
       heat,
       expect: blame?.expect ?? opened.run?.task.expect ?? opened.chat.expect,
     });
@@ -182,23 +185,30 @@ export class Inspection {
   findCulprit({ expect, samples }: { expect?: Expect; samples?: number }, finished: () => void): void {
     const chat = this.ref;
     this.blaming?.stop();
-    [this.expect, this.askingCheck] = [expect, false];
+    this.askingCheck = false;
     const blaming: Work = new Work({
       act: async (hooks) => {
-        this.blame = null;
-        const blame = await ask("inspect/blame", { chat, expect, samples }, hooks);
-        if (this.blaming !== blaming) return;
-        [this.blame, this.expect] = [blame, blame.expect];
-        // A judge takes the model's time, so it waits until blame has had its share.
-        if (blame.state === "finished" && (!expect || !this.isGraded)) this.grade({ judged: true });
-        finished();
+        this.showBlame(null, expect);
+        try {
+          const blame = await ask("inspect/blame", { chat, expect, samples }, hooks);
+          if (this.blaming !== blaming) return;
+          [this.blame, this.expect] = [blame, blame.expect];
+          if (blame.state === "finished") this.savedBlame = blame;
+          else if (this.savedBlame) hooks.signal.throwIfAborted();
+          // A judge takes the model's time, so it waits until blame has had its share.
+          if (blame.state === "finished" && (!expect || !this.isGraded)) this.grade({ judged: true });
+          finished();
+        } catch (error) {
+          if (this.blaming === blaming && this.savedBlame)
+            this.showBlame(this.savedBlame, this.savedBlame.expect);
+          throw error;
+        }
       },
       onStep: (step) => {
         if ("blame" in step) this.blame = step.blame;
       },
     });
     this.blaming = blaming;
-    this.grade({ judged: false });
   }
 
   /** `model` scores in place of the tab's. */
@@ -225,6 +235,11 @@ export class Inspection {
       },
     });
     this.trace = Object.assign(trace, { work });
+  }
+
+  private showBlame(blame: Blame | null, expect: Expect | undefined): void {
+    [this.blame, this.expect] = [blame, expect];
+    this.grade({ judged: false });
   }
 
   private get isGraded(): boolean {

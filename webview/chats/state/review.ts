@@ -1,6 +1,8 @@
-import type { ChatRef, TaskDraft } from "../../../server/protocol";
+import type { ChatRef, DraftTurn, TaskDraft } from "../../../server/protocol";
 import { ask } from "./link";
 import { Work } from "./work";
+
+const awaitsRewriting = ({ state, text, original }: DraftTurn) => state === "leaning" && text === original;
 
 /** Tasks drafted from chats, which the user edits in place before any is written. */
 export class Review {
@@ -15,10 +17,9 @@ export class Review {
     this.work = new Work({
       act: async (hooks) => {
         // Most chats need no model, and these drafts can be finished by hand if it fails.
-        this.take(await ask("inspect/draftTasks", { chats }, hooks));
-        const leans = this.drafts.some(({ turns }) => turns.some(({ state }) => state === "leaning"));
-        if (leans && mayUseModel)
-          this.take(await ask("inspect/draftTasks", { chats, rewritten: true }, hooks));
+        if (this.drafts.length === 0) this.drafts = await ask("inspect/draftTasks", { chats }, hooks);
+        if (mayUseModel && this.drafts.some(({ turns }) => turns.some(awaitsRewriting)))
+          this.takeRewritten(await ask("inspect/draftTasks", { chats, rewritten: true }, hooks));
       },
     });
   }
@@ -27,8 +28,12 @@ export class Review {
     return this.drafts.filter((draft) => !this.leftOut.has(draft));
   }
 
-  private take(drafts: TaskDraft[]): void {
-    this.drafts = drafts;
-    this.leftOut.clear();
+  /** What the user changed between two tries stays. */
+  private takeRewritten(rewritten: TaskDraft[]): void {
+    for (const [index, draft] of this.drafts.entries())
+      draft.turns = draft.turns.map((turn, place) => {
+        const other = rewritten[index]?.turns[place];
+        return awaitsRewriting(turn) && other?.original === turn.original ? other : turn;
+      });
   }
 }
