@@ -18,11 +18,17 @@ export class Worker {
 
   constructor(context: vscode.ExtensionContext) {
     const run = { module: context.asAbsolutePath("dist/worker.js"), transport: TransportKind.ipc };
+    // A trace of the requests would hold keys.
+    const untraced = {
+      ...this.log,
+      logLevel: vscode.LogLevel.Off,
+      onDidChangeLogLevel: new vscode.EventEmitter<vscode.LogLevel>().event,
+    };
     this.client = new LanguageClient(
       "unlost",
       "Unlost",
       { run, debug: { ...run, options: { execArgv: ["--inspect=127.0.0.1:6009"] } } },
-      { documentSelector: taskDocuments, outputChannel: this.log },
+      { documentSelector: taskDocuments, outputChannel: this.log, traceOutputChannel: untraced },
     );
     this.on("jobs/progress", (event) => this.jobProgress.fire(event));
   }

@@ -41,6 +41,14 @@ export function Banner({ kind, text, progress, children }: Props) {
   );
 }
 
+/** All that a page shows when its folder cannot be read. */
+export const FailedPage = ({ what, why }: { what: string; why: string }) => (
+  <>
+    <h1>Cannot read {what}</h1>
+    <Banner kind="failed" text={why} />
+  </>
+);
+
 export function RemedyButtons({ failure, onMend }: { failure: Failed; onMend: (remedy: Remedy) => void }) {
   return failure.remedies.map(({ remedy, label }, index) => (
     <button key={remedy} class={index ? "" : "primary"} onClick={() => onMend(remedy)}>

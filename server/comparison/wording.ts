@@ -1,18 +1,13 @@
 // A comparison in words.
 import { FEWEST_TASKS, findingOf, MEANINGFUL } from "../analysis/intervals";
 import type { Comparison, Effect, LabelledRun, SettingChange, ViewName } from "../protocol";
-import { listed, plural } from "../units";
+import { figure, listed, plural } from "../units";
 import type { Matching } from "./match";
 
-/** Whole points, except that 0.3 must not read as 0: it decides the verdict. */
-const figure = (points: number): string =>
-  points.toLocaleString("en", {
-    signDisplay: "exceptZero",
-    maximumFractionDigits: Math.abs(points) < 1 ? 2 : 0,
-  });
+const signed = (points: number): string => figure(points).toLocaleString("en", { signDisplay: "exceptZero" });
 
 export const effectInWords = ({ difference, low, high }: Effect): string =>
-  `${figure(difference)} points, 95% interval ${figure(low)} to ${figure(high)}`;
+  `${signed(difference)} points, 95% interval ${signed(low)} to ${signed(high)}`;
 
 export function verdictOn(views: Comparison["views"]): string {
   const changes = Object.entries(views).map(([view, change]) => ({ view, ...change }));

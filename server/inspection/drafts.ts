@@ -67,10 +67,6 @@ async function rewriteAll(turns: DraftTurn[], rewriter: ModelUse, hooks: Hooks):
       onProgress?.({ message: "Rewriting", fraction: ++done / turns.length });
     };
     await pMap(turns, rewrite, { concurrency: helper.concurrency });
-  }).catch((fault: unknown) => {
-    signal.throwIfAborted();
-    if (!(fault instanceof Failure)) throw fault;
-    for (const turn of turns) if (turn.problem === NO_MODEL) turn.problem = `${NO_MODEL} ${fault.message}`;
   });
 }
 

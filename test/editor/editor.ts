@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { FrameLocator, Page } from "playwright-core";
 
 /** The editor as a user handles it. Every selector of VS Code's own lives here. */
@@ -64,8 +65,9 @@ export class Editor {
 
   /** In the dialog that asks where to save, names a file that exists and agrees to replace it. */
   async saveOver(path: string) {
-    await this.button("OK").waitFor();
+    await this.choice(/^\.\.$/).waitFor();
     await this.page.locator(".quick-input-box input").fill(path);
+    await this.choice(basename(path)).waitFor();
     await this.button("OK").click();
     await this.page.locator(".quick-input-widget").getByText("already exists").waitFor();
     await this.button("OK").click();

@@ -309,10 +309,11 @@ describe("tasks from chats", () => {
     expect(turns[1].problem).toContain(problem);
   });
 
-  test("without a model the drafts still come", async () => {
+  test("a model that is down is reported, and the drafts come without it", async () => {
     const { ask, model, mock } = await withModel(stubborn, [leaning]);
     mock.stop();
-    const [{ turns }] = await ask("inspect/draftTasks", { rewriter: model });
-    expect(turns[1].problem).toMatch(/No model was at hand.*Cannot reach Ollama/);
+    await expect(ask("inspect/draftTasks", { rewriter: model })).rejects.toThrow(/Cannot reach Ollama/);
+    const [{ turns }] = await ask("inspect/draftTasks");
+    expect(turns[1].problem).toContain("No model was at hand");
   });
 });

@@ -11,10 +11,17 @@ interface Props<Type extends ChartType, Data> {
   /** The chart in words, for screen readers. */
   label: string;
   height: number;
+  /** It has nothing to draw yet, and shows its label instead. */
+  empty?: boolean;
 }
 
 /** One Chart.js chart, updated in place as its data and the theme change. */
-export function ChartCanvas<Type extends ChartType, Data>({ configure, label, height }: Props<Type, Data>) {
+export function ChartCanvas<Type extends ChartType, Data>({
+  configure,
+  label,
+  height,
+  empty,
+}: Props<Type, Data>) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const chart = useRef<Chart<Type, Data>>(null);
   const [, setThemeChanges] = useState(0);
@@ -44,6 +51,11 @@ export function ChartCanvas<Type extends ChartType, Data>({ configure, label, he
   return (
     <div class="chart" style={{ height: `${height}px` }}>
       <canvas ref={canvas} role="img" aria-label={label} />
+      {empty && (
+        <p class="vacant" aria-hidden>
+          {label}
+        </p>
+      )}
     </div>
   );
 }

@@ -105,5 +105,12 @@ export function StepChart({ series, steps, band, max }: Props) {
   const label = shown
     .map(({ label, points }) => `${label}: from ${rounded(points[0]?.y)} to ${rounded(points.at(-1)?.y)}`)
     .join(". ");
-  return <ChartCanvas configure={configure} label={label || "No figures yet"} height={190} />;
+  return (
+    <ChartCanvas
+      configure={configure}
+      label={label || "No figures yet"}
+      height={190}
+      empty={shown.length === 0}
+    />
+  );
 }

@@ -83,7 +83,7 @@ function Rows({ desk, list }: Props) {
     desk.act(() => desk.step(event.key === "ArrowDown" ? "next" : "previous"));
   }
 
-  if (list.matching === 0) return <p class="vacant">{list.total > 0 && "No chat matches."}</p>;
+  if (list.matching === 0) return <p class="vacant">No chat matches.</p>;
   const first = Math.max(library.offset, Math.floor(top / ROW_HEIGHT) - 5);
   const count = Math.ceil(screen.height / ROW_HEIGHT) + 10;
   const rows = list.rows.slice(first - library.offset, first - library.offset + count);

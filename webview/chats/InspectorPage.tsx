@@ -26,7 +26,9 @@ export function InspectorPage() {
   const unreadable = library.list?.skipped ?? [];
   return (
     <div class="inspector">
-      {desk.layout.list && library.list && !review && <ChatList desk={desk} list={library.list} />}
+      {desk.layout.list && library.list && library.list.total > 0 && !review && (
+        <ChatList desk={desk} list={library.list} />
+      )}
       <div class="desk">
         <div class="news">
           {failure && (
@@ -49,7 +51,7 @@ export function InspectorPage() {
           (library.list?.matching === 0 ? (
             <p class="vacant">
               {library.list.total === 0
-                ? "There are no chats here yet."
+                ? "There are no chats here yet. “Unlost: Import Chats” reads exports, logs and pasted text."
                 : "Change the search or the filters to see a chat."}
             </p>
           ) : (

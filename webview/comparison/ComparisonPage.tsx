@@ -30,11 +30,12 @@ export function ComparisonPage() {
   if (comparison && flip)
     return <FlippedTask comparison={comparison} flip={flip} version={version} onOpen={setFlip} />;
 
+  const sameSource = new Set(standings?.rows.map(({ manifest }) => manifest.source)).size === 1;
   const missing = standings && !activity ? planned - standings.rows.length : 0;
   return (
     <>
       <header class="heading">
-        <h1>{first?.manifest.source ?? "Comparison"}</h1>
+        <h1>{first && sameSource ? `Comparison on ${first.manifest.source}` : "Comparison"}</h1>
         <span class="muted">{planned} runs, paired by task</span>
         {pair && (
           <div class="actions">

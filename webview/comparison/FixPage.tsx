@@ -1,13 +1,13 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Activity, FixReport, RankedRemedy } from "../../server/protocol";
 import { plural } from "../../server/units";
-import { Banner, Loading } from "../Banner";
+import { Banner, FailedPage, Loading } from "../Banner";
 import { IntervalChart } from "../charts/IntervalChart";
 import { points, signed } from "../format";
 import { useStored, useStoredScroll } from "../host";
 import { Head, Notes, Table } from "../parts";
 import { ask, useAnswer, useEditor } from "./link";
-import { Action, ActivityBanner, barOf, Difference, ExportButton, OpenLink, Unreadable } from "./parts";
+import { Action, ActivityBanner, barOf, Difference, ExportButton, OpenLink } from "./parts";
 
 export function FixPage() {
   const { version, activity } = useEditor();
@@ -17,7 +17,8 @@ export function FixPage() {
     version,
     ({ state }) => state === "running",
   );
-  if (!report) return failure ? <Unreadable failure={failure} /> : <Loading what="the search" />;
+  if (!report)
+    return failure ? <FailedPage what="the search" why={failure.message} /> : <Loading what="the search" />;
   const { source, settings } = report.manifest;
   return (
     <>
@@ -90,7 +91,7 @@ function Winner({
   finding: FixReport["finding"];
 }) {
   return (
-    <section class="card" aria-label="Winner">
+    <section class={trial ? "card" : "card untried"} aria-label="Winner">
       <h2>
         {name}{" "}
         {finding === "confirmed" ? (
@@ -149,7 +150,7 @@ function Ranking({ ranking }: Pick<FixReport, "ranking">) {
           {ranking.map(({ name, summary, trial, dropped, runs }) => (
             <tr key={name}>
               <th scope="row">
-                {runs ? <OpenLink folder={runs[1]} label={name} /> : name}{" "}
+                {runs ? <OpenLink folder={runs[1]} label={name} /> : <strong>{name}</strong>}{" "}
                 <span class="muted">{summary}</span>
               </th>
               <td class="number">{trial?.tasks ?? "–"}</td>

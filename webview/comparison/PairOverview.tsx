@@ -69,7 +69,10 @@ function Differences({ views, tasks }: Comparison) {
       </section>
       <div class="card">
         <IntervalChart
-          intervals={changes.map(([view, change]) => barOf(titles[view].title, change))}
+          intervals={changes.map(([view, change]) => ({
+            ...barOf(titles[view].title, change),
+            color: titles[view].color,
+          }))}
           axis="Points that B gains"
         />
       </div>

@@ -21,7 +21,7 @@ interface Props {
 export function Message(props: Props) {
   const { speaker, label, text, markdown, reasoning, writing, heading, body, children } = props;
   // Markdown would flatten the indentation of bare JSON.
-  const isJson = text.trimStart().startsWith("{");
+  const isJson = /^\s*(\[\s*)?\{/.test(text);
   const rendered = markdown && body === undefined && !isJson;
   const mayScroll = speaker === "system" || speaker === "tool";
   const html = useMemo(() => (rendered ? renderMarkdown(text) : undefined), [text, rendered]);

@@ -1,5 +1,5 @@
 import type { AblationReport, FromAblation, ToAblation } from "../../server/protocol";
-import { actionButton, Banner, Loading } from "../Banner";
+import { actionButton, Banner, FailedPage, Loading } from "../Banner";
 import { IntervalChart } from "../charts/IntervalChart";
 import { channel, useShown } from "../host";
 import { Head, Notes, Table } from "../parts";
@@ -13,7 +13,7 @@ const TERMS =
 export function AblationPage() {
   const shown = useShown<ToAblation>({ send, listen })?.shown;
   if (shown === undefined) return <Loading what="the ablation" />;
-  if (typeof shown === "string") return <Banner kind="failed" text={shown} />;
+  if (typeof shown === "string") return <FailedPage what="the ablation" why={shown} />;
 
   const { title, subtitle, verdict, table, notes } = shown.summary;
   const bars = (table.bars ?? []).map((bar, index) => ({

@@ -1,6 +1,6 @@
 import type { Dashboard, Job, ToDashboard } from "../../server/protocol";
 import { plural } from "../../server/units";
-import { Banner, Loading } from "../Banner";
+import { FailedPage, Loading } from "../Banner";
 import { useShown, useStoredScroll } from "../host";
 import { listen, send } from "./channel";
 import { Curves } from "./Curves";
@@ -15,7 +15,7 @@ export function DashboardPage() {
   return dashboard ? (
     <Page dashboard={dashboard} failure={failure} />
   ) : (
-    <Banner kind="failed" text={failure?.message ?? ""} />
+    <FailedPage what="the fine-tune" why={failure?.message ?? ""} />
   );
 }
 
