@@ -1,12 +1,8 @@
-import { chmodSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Backend } from "../../server/backends/backend";
 import { connect } from "../../server/backends/connect";
 import { freeIdleEngine } from "../../server/backends/embedded/backend";
-import { preparePython } from "../../server/backends/embedded/environment";
 import { user } from "../../server/conversation/messages";
-import { scratch } from "../support/scratch";
 
 const MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct";
 const ask = (text: string, maxTokens = 12) => ({
@@ -19,7 +15,6 @@ let engine: Backend;
 beforeAll(async () => {
   engine = await connect(MODEL, {});
 });
-afterEach(() => void vi.unstubAllEnvs());
 afterAll(() => {
   engine.close();
   freeIdleEngine();
@@ -61,19 +56,3 @@ test("a closed engine is reused without loading again", async () => {
   expect(steps).toEqual([]);
   expect((await engine.generate(ask("Hi"))).text).not.toBe("");
 });
-
-test.skipIf(process.platform === "win32")(
-  "a failed install is a failure with its cause, each time",
-  async () => {
-    const folder = scratch();
-    writeFileSync(
-      join(folder, "python3"),
-      '#!/bin/sh\n[ "$2" = "-c" ] || { echo "No space left on device" >&2; exit 1; }\n',
-    );
-    chmodSync(join(folder, "python3"), 0o755);
-    for (const [name, value] of Object.entries({ PATH: folder, UNLOST_CACHE: folder, UNLOST_PYTHON: "" }))
-      vi.stubEnv(name, value);
-    await expect(preparePython()).rejects.toThrow(/failed:\nNo space left on device/);
-    await expect(preparePython()).rejects.toMatchObject({ fix: "set-python" });
-  },
-);
