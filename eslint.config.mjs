@@ -35,8 +35,8 @@ export default defineConfig(
     rules: { "no-undef": "off" },
   },
   { files: ["server/**/*.ts"], rules: forbidImports(vscode, frontEnds, concreteBackends) },
-  // Only the engine can train.
-  { files: ["server/training/**/*.ts"], rules: forbidImports(vscode, frontEnds) },
+  // Only the engine can train, and the doctor looks at what each kind needs.
+  { files: ["server/{training,doctor}/**/*.ts"], rules: forbidImports(vscode, frontEnds) },
   { files: ["extension/**/*.ts"], rules: forbidImports(workerCode, frontEnds) },
   {
     files: ["extension/**/*.ts"],

@@ -7,27 +7,30 @@ import { sharding } from "./sharding/feature";
 import { asFailure } from "./failures";
 import type { Feature } from "./feature";
 import { modelStatus } from "./modelPicker";
-import { generateTasks, openStarter } from "./newTasks";
+import { generateTasks, openStarter } from "./authoring/newTasks";
 import { Panels } from "./panels";
 import { Remedies } from "./remedies";
-import { ReportPanel } from "./reportPanel";
-import { runCommands } from "./runCommands";
-import { Runner } from "./runner";
-import { runStatus } from "./runStatus";
-import { RunTree } from "./runTree";
+import { ReportPanel } from "./runs/reportPanel";
+import { runCommands } from "./runs/commands";
+import { Runner } from "./runs/runner";
+import { runStatus } from "./runs/status";
+import { RunTree } from "./runs/tree";
 import { Servers } from "./servers";
-import { TaskTree } from "./taskTree";
+import { TaskTree } from "./authoring/tree";
 import { training } from "./training/feature";
+import { welcome } from "./welcome/feature";
 import { TASK_FILES, Worker } from "./worker";
 import { onFileEvent } from "./workspace";
 
 let stopWorker: (() => Promise<void>) | undefined;
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
+export function activate(context: vscode.ExtensionContext): void {
   const extension = context.extensionUri;
   const worker = new Worker(context);
-  await worker.start();
-  stopWorker = () => worker.stop();
+  // Requests wait for the worker, and its client reports a failed start, so the views need not wait.
+  const started = worker.start();
+  started.catch(() => undefined);
+  stopWorker = () => started.then(() => worker.stop());
 
   const servers = new Servers(context.secrets);
   const remedies = new Remedies(worker, servers);
@@ -44,7 +47,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     for (const feature of features) feature.refresh?.();
   };
 
-  const features = [authoring, sharding, benchmark, comparison, chats, training].map((feature) =>
+  const features = [authoring, sharding, benchmark, comparison, chats, training, welcome].map((feature) =>
     feature({ context, worker, servers, remedies, runner, reports }),
   );
 

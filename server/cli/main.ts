@@ -9,6 +9,7 @@ import { addAblateCommand } from "./ablate";
 import { addBenchmarkCommands } from "./benchmark";
 import { addChatCommands } from "./chats";
 import { addComparisonCommands } from "./comparison";
+import { addDoctorCommand } from "./doctor";
 import { addGradeCommands } from "./grade";
 import { addInspectionCommands } from "./inspection";
 import { addShardingCommands } from "./sharding";
@@ -42,6 +43,7 @@ addChatCommands(program, print);
 addInspectionCommands(program, print);
 addJobCommands(program, print);
 addAblateCommand(program, print);
+addDoctorCommand(program, print);
 
 // Under Electron, which runs detached jobs, Commander would otherwise take the script for a command.
 program.parseAsync(process.argv, { from: "node" }).catch((error: unknown) => {

@@ -1,6 +1,7 @@
 // Every message between the extension, the worker and the webview, typed once.
 import type { ChatCalls, ChatEvents } from "./chats";
 import type { ComparisonCalls, ComparisonEvents } from "./comparison";
+import type { DoctorCalls } from "./doctor";
 import type { InspectionCalls, InspectionEvents } from "./inspection";
 import type { JobCalls, JobEvents } from "./jobs";
 import type { RunCalls, RunEvents } from "./runs";
@@ -9,6 +10,7 @@ import type { TaskCalls } from "./tasks";
 
 export type * from "./chats";
 export type * from "./comparison";
+export type * from "./doctor";
 export type * from "./failures";
 export type * from "./inspection";
 export type * from "./inspector";
@@ -24,7 +26,8 @@ export type Calls = TaskCalls &
   ComparisonCalls &
   ChatCalls &
   InspectionCalls &
-  JobCalls;
+  JobCalls &
+  DoctorCalls;
 
 /** The worker tells the extension. */
 export type Events = ShardingEvents &

@@ -13,6 +13,7 @@ import { packaged } from "./package";
 
 const quietEditor = {
   "workbench.startupEditor": "none",
+  "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "workbench.tips.enabled": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "chat.disableAIFeatures": true,
@@ -38,12 +39,14 @@ async function codeServerCommand(): Promise<[file: string, ...args: string[]]> {
 interface Options {
   /** The workspace's files, by name. */
   files: Record<string, string>;
+  /** Starts with no folder open. */
+  empty?: boolean;
   settings: Record<string, unknown>;
   machineSettings?: Record<string, unknown>;
   env: NodeJS.ProcessEnv;
 }
 
-export async function launchEditor({ files, settings, machineSettings = {}, env }: Options) {
+export async function launchEditor({ files, empty, settings, machineSettings = {}, env }: Options) {
   const home = await realpath(await mkdtemp(join(tmpdir(), "unlost-editor-")));
   const cleanups: (() => Promise<unknown>)[] = [
     () => rm(home, { recursive: true, force: true, maxRetries: 5 }),
@@ -83,14 +86,16 @@ export async function launchEditor({ files, settings, machineSettings = {}, env 
         ...offline,
         ...env,
       });
-      await page.goto(`http://${address}/?folder=${pathToFileURL(workspace).pathname}`);
+      await page.goto(
+        `http://${address}/?${empty ? "ew=true" : `folder=${pathToFileURL(workspace).pathname}`}`,
+      );
     };
     const quit = async () => {
       await page.goto("about:blank");
       await stopServer();
     };
     await open();
-    return { editor: new Editor(page), workspace, quit, open, close };
+    return { editor: new Editor(page), home, workspace, quit, open, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import manifest from "../../package.json";
 import { viewNames } from "../../server/conversation/views";
@@ -18,7 +20,16 @@ test("the settings' defaults are the worker's", () => {
 });
 
 test("a workspace cannot name a server or a program", () => {
-  const sensitive = Object.keys(properties).filter((name) => /Url$|python|databases/.test(name));
+  const sensitive = Object.keys(properties).filter((name) => /Url$|python|databases|gpus/.test(name));
   expect(manifest.capabilities.untrustedWorkspaces.restrictedConfigurations).toEqual(sensitive);
   for (const name of sensitive) expect(properties[name].scope, name).toBe("machine");
+});
+
+test("every command and page that the manifest points to exists", () => {
+  const { commands, menus, viewsWelcome, walkthroughs, configuration } = manifest.contributes;
+  const text = JSON.stringify([menus, viewsWelcome, walkthroughs, configuration]);
+  const named = [...text.matchAll(/(?:[cC]ommand:|"command":")(unlost\.\w+)/g)].map(([, name]) => name);
+  expect(commands.map(({ command }) => command)).toEqual(expect.arrayContaining(named));
+  for (const { media } of walkthroughs[0].steps)
+    expect(existsSync(join(import.meta.dirname, "../..", media.markdown)), media.markdown).toBe(true);
 });

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { denoIn } from "../../server/grading/runtime";
+import { denoIn, packagedSources, PLATFORM } from "../../server/grading/runtime";
 import { asLines } from "../../server/jsonl";
 import { unlost } from "../support/cli";
 import { writeDatabase } from "../support/grading";
@@ -69,9 +69,11 @@ test("a copy of the bundle grades with nothing installed, whatever became of its
   const folder = scratch();
   const installed = join(folder, "extension, unpacked");
   mkdirSync(installed);
-  for (const name of ["cli.js", "sandbox", "runtime"])
+  for (const name of ["cli.js", "sandbox"])
     cpSync(join(__dirname, "../../dist", name), join(installed, name), { recursive: true });
-  chmodSync(denoIn(join(installed, "runtime", `${process.platform}-${process.arch}`)), 0o644);
+  const runtime = join(installed, "runtime", PLATFORM);
+  for (const [file, source] of packagedSources(__filename)) cpSync(source, join(runtime, file));
+  chmodSync(denoIn(runtime), 0o644);
   await writeDatabase(join(folder, "shop.sqlite"), shop);
   const command = gradeCommand(folder, [
     [add, "def add(a, b): return a + b"],

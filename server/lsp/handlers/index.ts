@@ -2,6 +2,7 @@ import type { Calls } from "../../protocol";
 import type { Handlers, Notify } from "./handler";
 import { chatHandlers } from "./chats";
 import { comparisonHandlers } from "./comparison";
+import { doctorHandlers } from "./doctor";
 import { inspectionHandlers } from "./inspection";
 import { jobHandlers } from "./jobs";
 import { runHandlers } from "./runs";
@@ -10,6 +11,7 @@ import { taskHandlers } from "./tasks";
 
 export const createHandlers = (notify: Notify): Handlers<Calls> => ({
   ...taskHandlers,
+  ...doctorHandlers,
   ...chatHandlers(notify),
   ...comparisonHandlers(notify),
   ...inspectionHandlers(notify),
