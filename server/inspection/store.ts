@@ -8,6 +8,7 @@ import { lock } from "../lock";
 import { inspectionsFolder, makeDataFolder } from "../paths";
 import { fingerprint } from "../random";
 import type { Chat } from "../transcripts/chat";
+import { NewerFormat } from "../versions";
 import { dialogueOf } from "./dialogue";
 import { type Blame, blameSchema, type Heat, heatSchema, INSPECTION_FORMAT } from "./format";
 
@@ -19,10 +20,11 @@ export interface Saved {
 const stemOf = (workspace: string, chat: Chat): string =>
   join(inspectionsFolder(workspace), fingerprint(dialogueOf(chat)).slice(0, 24));
 
-/** A file that cannot be read is as good as none, since measuring again replaces it. */
+/** A damaged file is as good as none, since measuring again replaces it. */
 async function read<T>(path: string, schema: z.ZodType<T>): Promise<T | null> {
   if (!existsSync(path)) return null;
   return readVersioned(path, schema, INSPECTION_FORMAT).catch((error: unknown) => {
+    if (error instanceof NewerFormat) throw error;
     console.warn(messageOf(error));
     return null;
   });
@@ -37,6 +39,8 @@ export async function readSaved(workspace: string, chat: Chat): Promise<Saved> {
 }
 
 export async function save(workspace: string, chat: Chat, kind: keyof Saved, result: Blame | Heat) {
+  // What a newer Unlost measured is not replaced.
+  await readSaved(workspace, chat);
   const path = `${stemOf(workspace, chat)}.${kind}.json`;
   await makeDataFolder(dirname(path));
   const release = await lock(path);

@@ -3,20 +3,22 @@ import { open } from "node:fs/promises";
 import { Failure, messageOf } from "../failure";
 import type { JsonObject } from "../grading/last-object";
 import type { OpenedChat, Skipped } from "../protocol";
+import { assertKnownFormat } from "../versions";
 import { cannotRead, chunksOf, currentStamp, stampOf } from "./bytes";
-import type { Chat } from "./chat";
+import { type Chat, CHAT_FORMAT } from "./chat";
 import { type Collection, decidingReply, type Entry } from "./collection";
 import { Rows } from "./columns";
 import { finish } from "./formats";
 import { openai } from "./formats/openai";
 import { digestOf, Ids } from "./identity";
-import { describePlace, parseRecord, type Place, splitRecords } from "./records";
+import { describePlace, missCounter, parseRecord, type Place, splitRecords } from "./records";
 
 const TITLE_LENGTH = 100;
 
 export type Stored = { place: Place } & ({ chat: Chat } | Skipped);
 
 function readLine(record: JsonObject) {
+  assertKnownFormat("It", record, CHAT_FORMAT);
   if (!("messages" in record)) throw new Failure('It has no "messages". To read another format, import it.');
   return finish(openai.read(record));
 }
@@ -25,6 +27,7 @@ function readLine(record: JsonObject) {
 export async function* storedIn(path: string): AsyncGenerator<Stored> {
   const taken = new Rows();
   const ids = new Ids(taken);
+  const countMiss = missCounter();
   try {
     for await (const place of splitRecords(chunksOf(path))) {
       try {
@@ -34,6 +37,7 @@ export async function* storedIn(path: string): AsyncGenerator<Stored> {
         taken.add(id);
         yield { place, chat: { ...draft, id } };
       } catch (error) {
+        countMiss();
         yield { place, where: describePlace(path, place), reason: messageOf(error) };
       }
     }

@@ -2,6 +2,9 @@
 import { z } from "zod";
 import { expectSchema, gradeSchema } from "../grading/expect";
 
+/** A line without a `format` has this one. Lines leave it out, so that other tools read them as they are. */
+export const CHAT_FORMAT = 1;
+
 const toolCallSchema = z.object({
   id: z.string().optional(),
   type: z.literal("function"),

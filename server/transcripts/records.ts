@@ -1,13 +1,18 @@
 // Cuts a stream of bytes into JSON objects, whether they are lines, pretty-printed or in lists, and finds its
 // feet again after a broken one. It holds one object at a time, and does not know what a chat is.
-import { messageOf } from "../failure";
+import { Failure, messageOf } from "../failure";
 import type { JsonObject } from "../grading/last-object";
 
 export const MAX_RECORD_BYTES = 64e6;
 export const MAX_DEPTH = 64;
+/** Parsed, a small value takes twenty times its bytes. */
+const MAX_VALUES = 2_000_000;
+/** Each is remembered, to be listed. */
+const MAX_UNREADABLE = 100_000;
 export const TOO_LARGE = `It is larger than the limit of ${MAX_RECORD_BYTES / 1e6} MB. Shorten it.`;
 export const NOT_UTF8 = "It is not UTF-8 text. Save it as UTF-8.";
 const TOO_DEEP = `It nests deeper than the limit of ${MAX_DEPTH} levels. Flatten it.`;
+const TOO_MANY = `It has more than the limit of ${MAX_VALUES.toLocaleString("en")} values. Shorten it.`;
 const CUT_SHORT =
   "It is cut short, or lacks a quote or a bracket, so the rest of its line is unreadable. Repair it, or export it again.";
 export const NOT_AN_OBJECT = "It is not a JSON object. Repair or remove it.";
@@ -27,6 +32,17 @@ export type Piece = Place & ({ value: JsonObject } | { fault: string });
 
 export const describePlace = (name: string, { line, item }: Place): string =>
   `${name}, line ${line}${item ? `, item ${item}` : ""}`;
+
+/** The function that it gives is called for each record of a file that cannot be used. */
+export function missCounter(): () => void {
+  let misses = 0;
+  return () => {
+    if (++misses <= MAX_UNREADABLE) return;
+    throw new Failure(
+      `It has more than the limit of ${MAX_UNREADABLE.toLocaleString("en")} unreadable records. Check that it is the right file.`,
+    );
+  };
+}
 
 export const isShallow = (value: unknown, levels: number): boolean =>
   typeof value !== "object" ||
@@ -78,6 +94,8 @@ interface Open {
   start: Position;
   stray: boolean;
   depth: number;
+  /** Its commas and opening brackets. */
+  values: number;
   inString: boolean;
   escaped: boolean;
   fault?: string;
@@ -140,13 +158,13 @@ class Splitter {
     }
   }
 
-  /** The usual case needs no walk through the bytes: a whole line that is one sound record. */
+  /** The usual case needs no walk through the bytes: a short line that is one sound record. */
   private readLine(): boolean {
     const { offset: start, line, lineStart } = this.at;
     if (start !== lineStart || this.lists.depth > 0 || this.lists.damaged) return false;
     const rest = this.buffer.subarray(start - this.base, this.filled - this.base);
     const length = rest[0] === OPEN_OBJECT ? rest.indexOf(NEWLINE) : -1;
-    if (rest[length - 1] !== CLOSE_OBJECT || length > MAX_RECORD_BYTES) return false;
+    if (rest[length - 1] !== CLOSE_OBJECT || length > MAX_VALUES) return false;
     const record = parseRecord(rest.subarray(0, length));
     if ("fault" in record || !isShallow(record.value, MAX_DEPTH)) return false;
     this.pieces.push({ line, list: this.lists.count, item: 0, start, end: start + length, ...record });
@@ -193,8 +211,9 @@ class Splitter {
   private follow(open: Open, byte: number): void {
     if (byte === QUOTE) open.inString = true;
     else if (open.stray) return;
-    else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
-      if (++open.depth > MAX_DEPTH) open.fault ??= TOO_DEEP;
+    else if (byte === COMMA || byte === OPEN_OBJECT || byte === OPEN_LIST) {
+      if (++open.values > MAX_VALUES) open.fault ??= TOO_MANY;
+      if (byte !== COMMA && ++open.depth > MAX_DEPTH) open.fault ??= TOO_DEEP;
     } else if ((byte === CLOSE_OBJECT || byte === CLOSE_LIST) && --open.depth === 0) this.close(open);
   }
 
@@ -213,7 +232,7 @@ class Splitter {
       if (startsLine && (!this.expectsValue() || lists.damaged)) this.abandonLists();
       if (lists.depth) lists.items++;
       const stray = byte !== OPEN_OBJECT;
-      this.open = { start: { ...at }, stray, depth: 0, inString: false, escaped: false };
+      this.open = { start: { ...at }, stray, depth: 0, values: 0, inString: false, escaped: false };
       if (stray) this.open.fault = NOT_AN_OBJECT;
     }
   }
