@@ -201,7 +201,25 @@ function checkedAnswer(text: string, request: string): FinalNumber | undefined {
   return mentionsIn(check).some(({ value }) => value === answer.value) ? answer : undefined;
 }
 
+const alternatives = /(?<![\d.,/])(\d{1,9})\** or \**\p{Sc}?(\d{1,9})(?![.,/]?\d| ?%)/gu;
+const hedgeReach = 32;
+
+/** "18 or 20" commits to neither. Numbers far apart are one amount in two units, as in "24 or 2 dozen". */
+function isHedged(text: string, { start, value }: Answer): boolean {
+  if (start === undefined) return false;
+  const from = Math.max(0, start - hedgeReach);
+  return Array.from(text.slice(from, start + hedgeReach).matchAll(alternatives)).some((found) => {
+    const [low = 0, high = 0] = found
+      .slice(1)
+      .map(Number)
+      .sort((a, b) => a - b);
+    const isAnswer = from + found.index <= start && start < from + found.index + found[0].length;
+    return isAnswer && (value === low || value === high) && low < high && high <= 2 * low;
+  });
+}
+
 export function finalNumber(written: string, request: string): FinalNumber | undefined {
   const text = plainMath(written);
-  return checkedAnswer(text, request) ?? answerIn(text, request);
+  const answer = checkedAnswer(text, request) ?? answerIn(text, request);
+  return answer && isHedged(text, answer) ? undefined : answer;
 }

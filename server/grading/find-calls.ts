@@ -34,7 +34,8 @@ function jsonCalls(value: unknown, known: Known): Call[] {
 }
 
 /** The index after the bracket that closes the one at `open`. */
-function endOfArguments(text: string, open: number): number | undefined {
+function endOfBrackets(text: string, open: number): number | undefined {
+  const [opener, closer] = text[open] === "{" ? "{}" : "()";
   let depth = 0;
   let quote = "";
   for (let index = open; index < Math.min(text.length, open + MAX_CALL_LENGTH); index++) {
@@ -43,8 +44,8 @@ function endOfArguments(text: string, open: number): number | undefined {
       if (character === "\\") index++;
       else if (character === quote || character === "\n") quote = "";
     } else if (character === '"' || character === "'") quote = character;
-    else if (character === "(") depth++;
-    else if (character === ")" && --depth === 0) return index + 1;
+    else if (character === opener) depth++;
+    else if (character === closer && --depth === 0) return index + 1;
   }
   return undefined;
 }
@@ -63,6 +64,18 @@ function candidatesIn(reply: string, known: Known): Found[] {
     },
   }));
   let failures = 0;
+  // JSON as Python prints it, in single quotes.
+  const dictionaries = Array.from(reply.matchAll(/\{\s*'/g), ({ index: start }) => ({
+    start,
+    read: (): Found | undefined => {
+      const end = failures > MAX_FAILURES ? undefined : endOfBrackets(reply, start);
+      const calls =
+        end === undefined ? [] : jsonCalls(parseCall("", `(${reply.slice(start, end)})`)?.positional, known);
+      if (end !== undefined && calls.length > 0) return { start, end, calls, isDoubtful: false };
+      failures++;
+      return undefined;
+    },
+  }));
   const openings = reply.matchAll(/(?<![\w.]|\bdef )[a-z_](?:[\w.]|-(?=[a-z])){0,200}(?=\()/gi);
   const texts = Array.from(openings, ({ 0: written, index: start }) => ({
     start,
@@ -71,7 +84,7 @@ function candidatesIn(reply: string, known: Known): Found[] {
       const name = known.has(written) ? written : written.replace(/^functions\./, "");
       if (failures > MAX_FAILURES || (name === "print" && !known.has(name))) return undefined;
       const open = start + written.length;
-      const end = endOfArguments(reply, open);
+      const end = endOfBrackets(reply, open);
       const call = end === undefined ? undefined : parseCall(name, reply.slice(open, end));
       // What stands inside a wrapper such as str() is looked at next.
       if (end === undefined || !call || (!known.has(name) && /^[\w.]+\(/.test(String(call.positional[0])))) {
@@ -85,7 +98,7 @@ function candidatesIn(reply: string, known: Known): Found[] {
   }));
 
   const found: Found[] = [];
-  for (const { start, read } of [...objects, ...texts].sort((a, b) => a.start - b.start)) {
+  for (const { start, read } of [...objects, ...dictionaries, ...texts].sort((a, b) => a.start - b.start)) {
     const next = start >= (found.at(-1)?.end ?? 0) && read();
     if (next) found.push(next);
   }

@@ -61,12 +61,28 @@ export function parseObject(json: string): JsonObject | undefined {
   return errors.length === 0 && isObject(value) ? value : undefined;
 }
 
-/** The last JSON object in prose, with `{}` as the last resort. */
+/** What can be made out of a malformed object, but for "…" and the like in a template. */
+function legibleFields(json: string): [string, unknown][] {
+  const value: unknown = isShallow(json) ? parse(json) : undefined;
+  return Object.entries(isObject(value) ? value : {}).filter(
+    ([, field]) => typeof field === "number" || (typeof field === "string" && /^[\p{L}\p{N}]/u.test(field)),
+  );
+}
+
+const bare = (value: unknown): string => JSON.stringify(value).replaceAll('"', "").toLowerCase();
+
+/** The last JSON object in prose, with `{}` as the last resort. A malformed one voids a draft that it changes. */
 export function lastObject(text: string): JsonObject | undefined {
   let empty: JsonObject | undefined;
+  const later = new Map<string, unknown>();
+  const isChanged = ([key, field]: [string, unknown]) =>
+    later.has(key) && bare(later.get(key)) !== bare(field);
   for (const { start, end } of objectSpans(text).reverse()) {
-    const value = parseObject(text.slice(start, end));
-    if (value && Object.keys(value).length > 0) return value;
+    const json = text.slice(start, end);
+    const value = parseObject(json);
+    if (!value) for (const [key, field] of legibleFields(json)) if (!later.has(key)) later.set(key, field);
+    if (value && Object.keys(value).length > 0)
+      return Object.entries(value).some(isChanged) ? undefined : value;
     empty ??= value;
   }
   return empty;

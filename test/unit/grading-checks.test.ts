@@ -2,8 +2,9 @@ import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { Failure } from "../../server/failure";
 import { type Expect, gradeSchema } from "../../server/grading/expect";
+import { pythonBlocks } from "../../server/grading/python-code";
 import { splitReasoning } from "../../server/grading/reasoning";
-import { gradeOf, outcomeOf } from "../support/grading";
+import { fence, gradeOf, outcomeOf } from "../support/grading";
 
 const order = { json: { item: "chair", quantity: 3 } };
 const rows: [Expect, string, "passes" | "fails" | "is unanswered"][] = [
@@ -124,3 +125,36 @@ test.each([
   ["<think>a</think>8 <think>b</think>pens<think>c", { text: "8 pens", reasoning: "a\n\nb\n\nc" }],
   ["<think>a</think>8</think>", { text: "8", reasoning: "a" }],
 ])("reasoning is split from %j", (reply, parts) => expect(splitReasoning(reply)).toStrictEqual(parts));
+
+test.each([
+  ['{"item": "chair"} No: {"item": "sofa" "legs": 4}', "is unanswered"],
+  ['{"item": "chair"} Again: {"item": "Chair" "legs": 4}', "passes"],
+  ['{"item": "chair"} The form is {"item": "…", ...}', "passes"],
+  ['{"item": "chair"} Next: {"item": "sofa", "le', "passes"],
+])("a malformed last object voids only a draft that it changes: %s %s", async (reply, outcome) => {
+  expect(await outcomeOf({ json: { item: "chair" } }, reply)).toBe(outcome);
+});
+
+test.each([
+  ["The answer is 18 or 20.", "is unanswered"],
+  ["It costs $16 or $18.", "is unanswered"],
+  ["The answer is 18 or 1.5 dozen.", "passes"],
+  ["The answer is 18 or 25%.", "passes"],
+  ["Is it 18 or 20? The answer is 18.", "passes"],
+])("a choice of numbers is no answer: %s %s", async (reply, outcome) => {
+  expect(await outcomeOf({ number: 18 }, reply)).toBe(outcome);
+});
+
+test("a call may be a dictionary as Python prints it", async () => {
+  const calls = [{ area: { side: [3], exact: [true] } }];
+  const reply = (side) => `[{'name': 'area', 'arguments': {'side': ${side}, 'exact': True}}]`;
+  expect([await outcomeOf({ calls }, reply(3)), await outcomeOf({ calls }, reply(4))]).toEqual([
+    "passes",
+    "fails",
+  ]);
+});
+
+test("a fence in a docstring does not end its block", () => {
+  const code = 'def f(a):\n    """Use it so:\n    ```python\n    f(1)\n    ```\n    """\n    return a';
+  expect(pythonBlocks(`Here:\n${fence("python", code)}\nDone.`)).toEqual([code]);
+});
