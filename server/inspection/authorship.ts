@@ -1,11 +1,12 @@
 import type { OpenedChat } from "../protocol";
+import { splitModel } from "../protocol/models";
 import type { Settings } from "../runs/format";
 
 /** Words that differ between the names that servers give to one model. */
 const INCIDENTAL = /^(instruct|chat|it|latest|gguf|awq|gptq|b?f16|fp(8|16)|i?q\d(_\w+)?)$/;
 
 function essenceOf(model: string): string {
-  const name = model.toLowerCase().replace(/^(hf|ollama|openai):/, "");
+  const name = (splitModel(model)?.name ?? model).toLowerCase();
   const words = (name.split(/[/\\]/).findLast(Boolean) ?? "")
     .replace(/-\d{4}-?\d\d-?\d\d$/, "")
     .split(/[-: ]/);

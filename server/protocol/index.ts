@@ -15,6 +15,7 @@ export type * from "./failures";
 export type * from "./inspection";
 export type * from "./inspector";
 export type * from "./jobs";
+export * from "./models";
 export type * from "./runs";
 export type * from "./sharding";
 export type * from "./tasks";

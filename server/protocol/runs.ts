@@ -5,6 +5,7 @@ import type { Reach } from "../grading/databases";
 import type { Key, Manifest, Result, SettingsInput } from "../runs/format";
 import type { BenchmarkKind } from "../tasks/benchmark";
 import type { Failed, Remedy } from "./failures";
+import type { BackendKind } from "./models";
 
 export type * from "../analysis/types";
 export type { Grade } from "../grading/expect";
@@ -120,7 +121,7 @@ export interface Downloaded {
 }
 
 export interface RunCalls {
-  "models/list"(params: { kind: "hf" | "ollama" | "openai"; access: Access }): ModelChoice[];
+  "models/list"(params: { kind: BackendKind; access: Access }): ModelChoice[];
   /** Touches no model, and proposes a new folder under the workspace's `.unlost/runs`. `tags` are the chosen tasks'. */
   "runs/plan"(params: {
     experiment: Experiment;

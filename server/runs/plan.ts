@@ -23,20 +23,20 @@ export interface Script {
 export type IsDone = (result: Key) => boolean;
 
 /** The longest conversation of a sample starts first, and those that may borrow come last. */
-const PLAY_ORDER: ViewName[] = [
-  "sharded",
-  "recap",
-  "snowball",
-  "consolidated",
-  "cleaned",
-  "concat",
-  "shuffled",
-  "full",
-];
+const PLAY_ORDER: Record<ViewName, number> = {
+  sharded: 1,
+  recap: 2,
+  snowball: 3,
+  consolidated: 4,
+  cleaned: 5,
+  concat: 6,
+  shuffled: 7,
+  full: 8,
+};
 
 /** A task's samples are neighbours, since they share their prompts' cache. */
 export function* scripts(tasks: Task[], settings: Settings, isDone: IsDone = () => false): Generator<Script> {
-  const views = PLAY_ORDER.filter((view) => settings.views.includes(view));
+  const views = settings.views.toSorted((a, b) => PLAY_ORDER[a] - PLAY_ORDER[b]);
   for (const task of tasks) {
     for (let sample = 0; sample < settings.samples; sample++) {
       const missing = views.filter((view) => !isDone({ task: task.id, view, sample }));
