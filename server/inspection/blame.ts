@@ -152,7 +152,12 @@ class Inquiry {
   private setUpNotes(): string[] {
     const { settings, model } = this.session;
     const judge = settings.helperModel ?? settings.model;
+    const calls = this.opened.chat.messages
+      .slice(0, -1)
+      .filter(({ tool_calls }) => tool_calls?.length).length;
     return [
+      calls > 0 &&
+        `Tool calls and their results stay in every sample, so what ${plural(calls, "message")} did with tools is not measured. If no reply is to blame, read those calls.`,
       this.expect === GENERAL_CHECK &&
         `No check was given, so ${judge} judged whether each ending does what the user asked. A small judge is unreliable: a check of your own is surer.`,
       settings.temperature === 0 &&

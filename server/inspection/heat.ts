@@ -33,7 +33,7 @@ export function withScorer<T>(
 }
 
 /** Tokens that share a character become one, since only whole characters can be coloured. */
-export function heatOf(contaminated: ScoredToken[], cleaned: ScoredToken[]): HeatToken[] {
+function heatOf(contaminated: ScoredToken[], cleaned: ScoredToken[]): HeatToken[] {
   const tokens: HeatToken[] = [];
   for (const [index, { start, end, logProbability }] of contaminated.entries()) {
     const heat = logProbability - (cleaned[index]?.logProbability ?? logProbability);

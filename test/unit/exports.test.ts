@@ -6,6 +6,7 @@ import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { describe, expect, test } from "vitest";
 import { parseStringPromise } from "xml2js";
+import { editAnnotations } from "../../server/annotations/edit";
 import { compareRuns } from "../../server/comparison/compare";
 import { exportableComparison } from "../../server/comparison/exports/comparison";
 import { exportableRun } from "../../server/comparison/exports/run";
@@ -176,4 +177,15 @@ test("an export replaces neither data nor another export, and then writes nothin
 test("a figure that rounds to zero has no sign", () => {
   expect([-0.04, 0.04, 0.06, -2].map(signed)).toEqual(["0.0", "0.0", "+0.1", "-2.0"]);
   expect(points(-0.04)).toBe("0.0");
+});
+
+test("a report's examples follow an overruled grade", async () => {
+  const run = await played((request) => (hasReplied(request) ? WRONG : RIGHT), {
+    tasks: sums(1),
+    samples: 2,
+  });
+  const ref = { folder: run.path, task: "t0", view: "sharded", sample: 0 } as const;
+  await editAnnotations(ref, { type: "overrule", message: 6, score: 1 });
+  const { blocks } = await exportableRun(run).document();
+  expect(blocks.at(-1).examples[0].sides[0].outcome).toMatch(/^Sample 2, 0 points/);
 });
