@@ -37,8 +37,7 @@ export async function assertStored(path: string, megabytes = Infinity): Promise<
 
 /** For a model or an adapter, whose path a stored run or a workspace's settings may give. */
 export function assertNotShared(path: string): void {
-  const folders = workspace.folders.map((folder) => resolve(folder));
-  if (!/^[\\/]{2}/.test(path) || isInside(win32.resolve(path), folders, win32)) return;
+  if (!/^[\\/]{2}/.test(path) || isInside(path, workspace.folders, win32)) return;
   throw new Failure(
     `${path} is a network path, which Unlost does not open. Map it to a drive, or copy it to this machine.`,
   );

@@ -2,11 +2,12 @@
 // is the same task everywhere, and only files that were located here are ever opened.
 import { createHash } from "node:crypto";
 import { constants, createReadStream, existsSync } from "node:fs";
-import { copyFile, mkdir, readdir, rename, rm, stat } from "node:fs/promises";
+import { copyFile, readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { foldersAround, isConfined } from "../confine";
 import { Failure } from "../failure";
 import { fingerprint } from "../random";
+import { writeFolder } from "../whole-folder";
 import type { Expect, SqlCheck } from "./expect";
 
 export const SPIDER_FOLDER = "spider/databases";
@@ -140,13 +141,11 @@ export async function keepDatabases(folder: string, tasks: Checked[]): Promise<v
         `The database ${check.database} has changed since ${folder} began. Choose a new folder.`,
       );
     }
-    const partial = `${target}.partial`;
-    await rm(partial, { recursive: true, force: true });
-    await mkdir(partial, { recursive: true });
-    for (const file of files) {
-      const name = `${basename(file, ".sqlite").replace(/^\./, "")}.sqlite`;
-      await copyFile(file, join(partial, name), constants.COPYFILE_FICLONE);
-    }
-    await rename(partial, target);
+    await writeFolder(target, async (partial) => {
+      for (const file of files) {
+        const name = `${basename(file, ".sqlite").replace(/^\./, "")}.sqlite`;
+        await copyFile(file, join(partial, name), constants.COPYFILE_FICLONE);
+      }
+    });
   }
 }

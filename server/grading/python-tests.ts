@@ -25,7 +25,9 @@ async function unpack(packed: string): Promise<TextTest[]> {
     const bytes = await promisify(inflate)(Buffer.from(packed, "base64"), options);
     return z.array(textTestSchema).parse(JSON.parse(stringIn(bytes)));
   } catch (cause) {
-    throw new Failure(`The task's packed tests cannot be read: ${messageOf(cause)}. Get the record again.`, {
+    const isLarge = (cause as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE";
+    const why = isLarge ? `they unpack to more than the limit of ${UNPACKED_MEGABYTES} MB` : messageOf(cause);
+    throw new Failure(`The task's packed tests cannot be read: ${why}. Get the record again.`, {
       cause,
     });
   }

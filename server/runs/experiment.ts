@@ -1,6 +1,7 @@
 // Turns what a user asked for into tasks and settings, or refuses before any model is touched.
 import { basename } from "node:path";
 import { parseModel } from "../backends/connect";
+import { printable } from "../documents/text";
 import { Failure } from "../failure";
 import { locateDatabases, type Reach } from "../grading/databases";
 import type { Experiment } from "../protocol";
@@ -22,7 +23,7 @@ const PROBLEMS_SHOWN = 10;
 const TAGS_SHOWN = 20;
 
 export const describeProblem = (path: string, { line, column, severity, message }: Problem): string =>
-  `${path}:${line}:${column}: ${severity}: ${message}`;
+  `${path}:${line}:${column}: ${severity}: ${printable(message)}`;
 
 export async function setUp(experiment: Experiment): Promise<Setup> {
   const { tasks: path, only, tags, limit, gradual, promptName } = experiment;

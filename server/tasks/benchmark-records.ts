@@ -85,6 +85,11 @@ const CONTEST_PRELUDE = [
 /** LiveCodeBench allows a test 6 s, and the sandbox is up to five times slower than CPython. */
 const CONTEST_SECONDS = 30;
 
+function signatureIn(prompt: string, name: string): string | undefined {
+  const start = `\n${prompt}`.indexOf(`\ndef ${name}(`);
+  return start < 0 ? undefined : /^[^]*?:(?= *(?:[\r\n]|$))/.exec(prompt.slice(start))?.[0];
+}
+
 const code = converter(
   recordSchema.extend({
     prompt: z.string().nullish(),
@@ -96,8 +101,7 @@ const code = converter(
   }),
   ({ prompt, question_content, starter_code, public_test_cases, private_test_cases, metadata }) => {
     const name = metadata.func_name;
-    const signature =
-      starter_code?.trim() || new RegExp(`^def ${name}\\([^]*?:(?= *$)`, "m").exec(prompt ?? "")?.[0];
+    const signature = starter_code?.trim() || signatureIn(prompt ?? "", name);
     const imports = prompt?.match(/^(?:import|from [\w.]+ import) .+/gm)?.join("\n");
     // Unpacked, the private cases of the published file would take several times its size.
     const isPacked = typeof private_test_cases === "string";

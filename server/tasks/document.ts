@@ -11,12 +11,13 @@ import { type Fault, findFault, type Piece, type Span, splitRecords } from "./re
 import type { Problem, Range, Task, TaskFile } from "./task";
 
 /** For each severity. A file of the wrong kind would otherwise have a problem for every line. */
-export const maxListed = 1000;
+const maxListed = 1000;
 
 /** What a record says, wherever it stands. Versions of a document share it. */
 interface Content extends Omit<Piece, "value"> {
   /** Absent from a broken record. */
   parsed: Parsed | undefined;
+  errors: number;
   /** These take the slow parser, so they are kept once found. */
   fault?: Fault;
   places?: Map<string, Span>;
@@ -44,7 +45,7 @@ export class TaskDocument {
   /** Where this version first differs from the one before. */
   readonly changedAt: number | undefined;
   readonly files: NamedFiles;
-  private readonly openArray: Fault | undefined;
+  private readonly fileFault: Fault | undefined;
   private parsedLast: { record: TaskRecord; tree: Node | undefined } | undefined;
 
   constructor(
@@ -57,7 +58,7 @@ export class TaskDocument {
     this.lines = new Lines(text);
     this.files = files;
     this.changedAt = unchanged?.head;
-    this.openArray = splitRecords(text, (offset, read) => {
+    this.fileFault = splitRecords(text, (offset, read) => {
       const content = unchanged?.contentAt(offset) ?? contentOf(read(text, offset), lint);
       this.records.push({ offset, content, repeats: undefined });
       return content;
@@ -208,9 +209,9 @@ export class TaskDocument {
 
   /** In the file's order. */
   problems(): Problem[] {
-    const { openArray, lines, records } = this;
-    const listed = openArray ? [problemAt(lines.rangeOf(openArray), "error", openArray.message)] : [];
-    if (records.length === 0 && !openArray)
+    const { fileFault, lines, records } = this;
+    const listed = fileFault ? [problemAt(lines.rangeOf(fileFault), "error", fileFault.message)] : [];
+    if (records.length === 0 && !fileFault)
       return [problemAt(lines.rangeOf({ start: 0, end: 0 }), "warning", noTasks)];
 
     const counts = { error: 0, warning: 0 };
@@ -230,12 +231,11 @@ export class TaskDocument {
   }
 }
 
-const contentOf = ({ length, sight, isUnended, value }: Piece, lint?: Lint): Content => ({
-  length,
-  sight,
-  isUnended,
-  parsed: value && parseTask(value, lint),
-});
+function contentOf({ length, sight, isUnended, value }: Piece, lint?: Lint): Content {
+  const parsed = value && parseTask(value, lint);
+  const errors = parsed?.findings.filter(({ severity }) => severity === "error").length ?? 1;
+  return { length, sight, isUnended, parsed, errors };
+}
 
 export const problemAt = (
   { start, end }: Range,

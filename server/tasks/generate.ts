@@ -7,8 +7,8 @@ import { difficulties, type Family } from "./families/family";
 import { forms } from "./families/forms";
 import type { Task } from "./task";
 
-export const DEFAULT_DIFFICULTY = 2;
-export const MAX_COUNT = 100_000;
+const DEFAULT_DIFFICULTY = 2;
+const MAX_COUNT = 100_000;
 /** This many duplicates in a row mean that a family has next to nothing new left. */
 const MAX_REPEATS = 1000;
 

@@ -2,10 +2,16 @@
 // what a task is.
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { endOfString, isObject, type JsonObject } from "../grading/last-object";
+import { plural } from "../units";
 import { Lines } from "./lines";
 
 export const maxRecordLength = 16_000_000;
 export const maxDepth = 64;
+/** Commas and opening brackets. Each value may cost a finding, which is far larger than it. */
+const maxValues = 250_000;
+const maxRecords = 1_000_000;
+/** A file of the wrong kind has one on every line. */
+const maxErrors = 50_000;
 
 /** From `start` to just before `end`. */
 export interface Span {
@@ -27,13 +33,15 @@ export interface Piece {
 }
 
 /** Follows the brackets of the object at `start`, without parsing it. It has `keys` only if they close. */
-function measure(text: string, start: number): { end: number; keys?: number } {
+function measure(text: string, start: number): { end: number; keys?: number; isCrowded?: true } {
   const limit = Math.min(text.length, start + maxRecordLength);
   let depth = 0;
   let keys = 0;
+  let values = 0;
   let afterValue = false;
   let index = start;
   for (; index < limit; index++) {
+    if (values > maxValues) return { end: index, isCrowded: true };
     switch (text[index]) {
       case '"':
         index = endOfString(text, index);
@@ -42,6 +50,7 @@ function measure(text: string, start: number): { end: number; keys?: number } {
       case "{":
       case "[":
         if (afterValue || ++depth > maxDepth) return { end: index + 1 };
+        values++;
         break;
       case "}":
       case "]":
@@ -53,6 +62,7 @@ function measure(text: string, start: number): { end: number; keys?: number } {
         afterValue = false;
         break;
       case ",":
+        values++;
         afterValue = false;
     }
   }
@@ -101,13 +111,18 @@ export function findFault(text: string): Fault {
   if (!text.startsWith("{"))
     return whole('This is not a task. Write a JSON object, such as {"shards": ["…", "…"]}, or remove it.');
   if (text.length > maxRecordLength) {
-    const limit = maxRecordLength.toLocaleString("en");
     return {
       start: 0,
       end: 1,
-      message: `This task is longer than the limit of ${limit} characters. Shorten it.`,
+      message: `This task is longer than the limit of ${plural(maxRecordLength, "character")}. Shorten it.`,
     };
   }
+  if (measure(text, 0).isCrowded)
+    return {
+      start: 0,
+      end: 1,
+      message: `This task has more than the limit of ${plural(maxValues, "value")}. Shorten it.`,
+    };
   let fault = whole("This task is not valid JSON. Check its brackets and commas.");
   // The parser recurses, and only a throw stops it.
   const stop = new Error("Found the fault.");
@@ -189,16 +204,27 @@ function readStrayLine(text: string, start: number): Piece {
   return { length: line.trimEnd().length, sight: line.length + 1 };
 }
 
+const stopAt = (start: number, limit: string, remedy: string): Fault => ({
+  start,
+  end: start + 1,
+  message: `Reading stopped here, at the limit of ${limit}. ${remedy}`,
+});
+
 /**
  * Hands `take` each piece's place in turn, with the means to read it; `take` may know it already, and answers
- * it. Lines end in \n or \r\n. Returns the fault of an array that is left open.
+ * it. Lines end in \n or \r\n. Returns a fault of the whole file: a limit that it passes, or an
+ * array that is left open.
  */
 export function splitRecords(
   text: string,
-  take: (offset: number, read: (text: string, offset: number) => Piece) => Omit<Piece, "value">,
+  take: (
+    offset: number,
+    read: (text: string, offset: number) => Piece,
+  ) => Omit<Piece, "value"> & { errors: number },
 ): Fault | undefined {
   const significant = /[^\s,]/g;
   let openArray: number | undefined;
+  const counts = { records: 0, errors: 0 };
   while (significant.test(text)) {
     const index = significant.lastIndex - 1;
     const character = text[index];
@@ -207,7 +233,12 @@ export function splitRecords(
     } else if (openArray !== undefined && character === "]") {
       openArray = undefined;
     } else {
-      const { length, isUnended } = take(index, character === "{" ? readRecord : readStrayLine);
+      if (++counts.records > maxRecords)
+        return stopAt(index, plural(maxRecords, "record"), "Split the file.");
+      if (counts.errors >= maxErrors)
+        return stopAt(index, plural(maxErrors, "error"), "Check that this is the right file.");
+      const { length, isUnended, errors } = take(index, character === "{" ? readRecord : readStrayLine);
+      counts.errors += errors;
       // A broken last record takes the array's closing bracket with it.
       if (isUnended) openArray = undefined;
       significant.lastIndex = index + length;
@@ -229,15 +260,15 @@ export function objectsIn(text: string): ({ line: number } & ({ value: JsonObjec
   const lines = new Lines(text);
   const lineAt = (offset: number) => lines.positionAt(offset).line + 1;
   const objects: ReturnType<typeof objectsIn> = [];
-  const openArray = splitRecords(text, (offset, read) => {
+  const fileFault = splitRecords(text, (offset, read) => {
     const piece = read(text, offset);
     if (piece.value) objects.push({ line: lineAt(offset), value: piece.value });
     else {
       const { start, message } = findFault(text.slice(offset, offset + piece.length));
       objects.push({ line: lineAt(offset + start), fault: message });
     }
-    return piece;
+    return { ...piece, errors: piece.value ? 0 : 1 };
   });
-  if (openArray) objects.push({ line: lineAt(openArray.start), fault: openArray.message });
+  if (fileFault) objects.push({ line: lineAt(fileFault.start), fault: fileFault.message });
   return objects;
 }

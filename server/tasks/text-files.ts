@@ -3,6 +3,8 @@ import { Failure, messageOf } from "../failure";
 
 const taskFile = { name: "task file", maxMegabytes: 200 };
 const promptFile = { name: "prompt file", maxMegabytes: 4 };
+/** Each line costs memory, however short it is. */
+const MAX_LINES = 10_000_000;
 type FileKind = typeof taskFile;
 
 const causes: Record<string, string> = {
@@ -23,12 +25,27 @@ function checkSize(kind: FileKind, path: string, bytes: number): void {
   );
 }
 
+function checkLines(kind: FileKind, path: string, text: string): void {
+  if (text.length <= MAX_LINES) return;
+  const lineEnd = /\r\n?|\n/g;
+  for (let lines = 1; lineEnd.test(text); lines++) {
+    if (lines <= MAX_LINES) continue;
+    throw cannotRead(
+      kind,
+      path,
+      `it has more than the limit of ${MAX_LINES.toLocaleString("en")} lines. Split it.`,
+    );
+  }
+}
+
 export async function readText(kind: FileKind, path: string): Promise<string> {
   try {
     const stats = await stat(path);
     if (!stats.isFile()) throw cannotRead(kind, path, "it is a folder or a device. Name a file.");
     checkSize(kind, path, stats.size);
-    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
+    checkLines(kind, path, text);
+    return text;
   } catch (error) {
     if (error instanceof Failure) throw error;
     throw cannotRead(

@@ -1,6 +1,8 @@
-import { mkdir, open, writeFile } from "node:fs/promises";
+import { createWriteStream } from "node:fs";
+import { mkdir, stat, truncate, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { Failure, messageOf } from "../failure";
+import { pipeline } from "node:stream/promises";
+import { cannotWrite, Failure, messageOf } from "../failure";
 import { asLines } from "../jsonl";
 import { lock } from "../lock";
 import { hashOf } from "./parse";
@@ -53,6 +55,21 @@ export function appending(file: string, records: string[]): { start: number; tex
   return { start: kept.length, text: comma + eol + records.join(`,${eol}`) + file.slice(kept.length) };
 }
 
+/** A write that fails half way, as on a full disk, is taken back. */
+async function replaceEnd(path: string, before: string, after: string): Promise<void> {
+  // Counted from the end, since the text has lost any byte order mark.
+  const { size } = await stat(path);
+  const start = size - Buffer.byteLength(before);
+  const write = (text: string) => pipeline([text], createWriteStream(path, { flags: "r+", start }));
+  try {
+    await write(after);
+  } catch (error) {
+    await truncate(path, size);
+    await write(before);
+    throw cannotWrite(path, error);
+  }
+}
+
 async function append(path: string, tasks: TaskLine[]): Promise<Appended[]> {
   await writeFile(path, "", { flag: "a" });
   const text = await readTaskText(path);
@@ -65,14 +82,7 @@ async function append(path: string, tasks: TaskLine[]): Promise<Appended[]> {
     text,
     named.map((task) => JSON.stringify(task)),
   );
-  const file = await open(path, "r+");
-  try {
-    // Counted from the end, since the text has lost any byte order mark.
-    const position = (await file.stat()).size - Buffer.byteLength(text.slice(added.start));
-    await file.write(added.text, position);
-  } finally {
-    await file.close();
-  }
+  await replaceEnd(path, text.slice(added.start), added.text);
   const firstLine = (text.slice(0, added.start) + added.text.slice(0, added.text.indexOf("{"))).split(
     /\r\n?|\n/,
   ).length;

@@ -1,21 +1,15 @@
 import { createReadStream, type Stats, statSync } from "node:fs";
-import { Failure, messageOf } from "../failure";
-
-const causes: Record<string, string> = {
-  ENOENT: "It does not exist. Check the path.",
-  EACCES: "Permission was denied. Check who may use it.",
-  EISDIR: "It is a folder. Name a file.",
-};
-
-export const reasonOf = (error: unknown): string =>
-  causes[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+import { Failure, reasonOf } from "../failure";
 
 export const cannotRead = (path: string, error: unknown): Failure =>
   new Failure(`Cannot read ${path}. ${reasonOf(error)}`, { cause: error });
 
 /** `end` is not included. */
-export const chunksOf = (path: string, start?: number, end = Infinity): AsyncIterable<Buffer> =>
-  createReadStream(path, { start, end: end - 1, highWaterMark: 2 ** 20 });
+export function chunksOf(path: string, start?: number, end = Infinity): AsyncIterable<Buffer> {
+  // A device or a pipe may never end.
+  if (!statSync(path).isFile()) throw new Failure("It is a folder or a device. Name a file.");
+  return createReadStream(path, { start, end: end - 1, highWaterMark: 2 ** 20 });
+}
 
 export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string =>
   `${ino} ${size} ${mtimeMs} ${ctimeMs}`;

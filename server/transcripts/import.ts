@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { Failure } from "../failure";
+import { Failure, reasonOf } from "../failure";
 import { lock } from "../lock";
 import { makeDataFolder } from "../paths";
 import type { ChatEvents, Imported, Skipped } from "../protocol";
 import { plural } from "../units";
-import { reasonOf } from "./bytes";
 import { Destination } from "./destination";
 import { findFiles, type Found, type Input, pasted, withInputs } from "./inputs";
 import { readInput } from "./read";

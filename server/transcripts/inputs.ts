@@ -1,14 +1,16 @@
 // Turns paths into streams of bytes: a file, each file in a folder, each entry of a zip.
 import type { Stats } from "node:fs";
 import { type FileHandle, open, readdir, stat } from "node:fs/promises";
-import { join } from "node:path";
-import { Failure, messageOf } from "../failure";
+import { join, resolve } from "node:path";
+import { foldersAround, isConfined } from "../confine";
+import { Failure, messageOf, reasonOf } from "../failure";
 import type { Skipped } from "../protocol";
-import { chunksOf, reasonOf } from "./bytes";
+import { chunksOf } from "./bytes";
 
 /** Chats shrink about tenfold. Only an archive that is made to fill a disk comes near this. */
 const MAX_EXPANSION = 500;
 const ALWAYS_EXPANDED_BYTES = 100e6;
+const MAX_ENTRIES = 100_000;
 const ZIP_SIGNATURE = "PK\x03\x04";
 
 export interface Input {
@@ -33,18 +35,17 @@ export function pasted(text: string): Input {
 const isHidden = (name: string) => name.startsWith(".") || name === "node_modules" || name === "__MACOSX";
 
 /** Links to folders are followed only where the user names them, since they may lead in a circle. */
-export async function* findFiles(
-  path: string,
-  named = true,
-  linked = false,
-): AsyncGenerator<Found | Skipped> {
+export async function* findFiles(path: string, root = path, linked = false): AsyncGenerator<Found | Skipped> {
+  const named = path === root;
   try {
+    if (linked && !(await isConfined(resolve(path), foldersAround(join(root, "file")))))
+      throw new Failure("It links to outside its folder and the workspace. To import it, name it.");
     const stats: Stats = await stat(path);
     if (stats.isFile()) yield { path, named, size: stats.size };
     else if (stats.isDirectory() && !linked) {
       const entries = (await readdir(path, { withFileTypes: true })).filter(({ name }) => !isHidden(name));
       for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1)))
-        yield* findFiles(join(path, entry.name), false, entry.isSymbolicLink());
+        yield* findFiles(join(path, entry.name), root, entry.isSymbolicLink());
     } else if (named) yield { where: path, reason: "It is neither a file nor a folder." };
   } catch (error) {
     yield { where: path, reason: reasonOf(error) };
@@ -66,9 +67,16 @@ async function entriesOf({ path, size }: Found, file: FileHandle): Promise<(Inpu
     readUint8Array: (position: number, length: number) => readAt(file, position, Math.min(length, size)),
   });
   const archive = new ZipReader(reader, { useWebWorkers: false, checkCrc32: true });
-  const entries = await archive.getEntries().catch((error: unknown) => {
+  const entries = [];
+  try {
+    for await (const entry of archive.getEntriesGenerator()) if (entries.push(entry) > MAX_ENTRIES) break;
+  } catch (error) {
     throw damaged(error);
-  });
+  }
+  if (entries.length > MAX_ENTRIES)
+    throw new Failure(
+      `It has more than the limit of ${MAX_ENTRIES.toLocaleString("en")} files. Unpack it first.`,
+    );
   // An entry that outgrows the size that it declares is an error of its own.
   const expanded = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
   if (expanded > Math.max(ALWAYS_EXPANDED_BYTES, size * MAX_EXPANSION))

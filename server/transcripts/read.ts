@@ -1,7 +1,6 @@
 // Finds the chats in one input, by its content.
-import { messageOf } from "../failure";
+import { messageOf, reasonOf } from "../failure";
 import type { Skipped } from "../protocol";
-import { reasonOf } from "./bytes";
 import { finish, formatOf } from "./formats";
 import type { Draft } from "./formats/format";
 import { isTranscript, readTranscript } from "./formats/text";
@@ -9,6 +8,7 @@ import type { Input } from "./inputs";
 import {
   describePlace,
   MAX_RECORD_BYTES,
+  missCounter,
   NOT_AN_OBJECT,
   NOT_UTF8,
   splitRecords,
@@ -40,6 +40,7 @@ const readThread = ({ format, where, records }: Thread): Reading[] =>
 
 async function* readJson(name: string, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Reading> {
   const threads = new Threads();
+  const countMiss = missCounter();
   let [list, spoiled, recognised, misses] = [0, false, false, 0];
   // Records of another kind are worth a word only in a file that has chats too.
   const strangers: Skipped[] = [];
@@ -58,6 +59,7 @@ async function* readJson(name: string, chunks: AsyncIterable<Uint8Array>): Async
     const format = "value" in piece ? formatOf(piece.value) : undefined;
     if ("fault" in piece || !format) {
       spoiled = true;
+      countMiss();
       const reason = "fault" in piece ? piece.fault : NOT_A_CHAT;
       if (recognised || (reason !== NOT_A_CHAT && reason !== NOT_AN_OBJECT)) yield { where, reason };
       else strangers.push({ where, reason });

@@ -1,4 +1,5 @@
 // Pasted text, in which each turn starts a line with its speaker's name.
+import { Failure } from "../../failure";
 import type { ChatMessage } from "../chat";
 import type { Draft } from "./format";
 import { joined } from "./messages";
@@ -14,6 +15,8 @@ const others: Partial<Record<Role, string>> = {
   user: "you",
   assistant: "chatgpt|claude|gemini|(?:github )?copilot",
 };
+const MAX_LINES = 200_000;
+
 const lineEnd = /\r\n?|\n/;
 const fencedWhole = /^\s*```\w*\r?\n(.*)\n```\s*$/s;
 const fence = /^\s*```(.*)$/;
@@ -65,7 +68,9 @@ function linesOfCode(lines: string[]): Set<number> {
 }
 
 export function readTranscript(text: string): Draft {
-  const lines = text.replace(fencedWhole, "$1").split(lineEnd);
+  const lines = text.replace(fencedWhole, "$1").split(lineEnd, MAX_LINES + 1);
+  if (lines.length > MAX_LINES)
+    throw new Failure(`It has more than the limit of ${MAX_LINES.toLocaleString("en")} lines. Shorten it.`);
   const speakers = speakersIn(lines);
   const turns = lines.map((line) => turnAt(line, speakers));
   const code = linesOfCode(lines.map((line, index) => turns[index]?.text ?? line));
