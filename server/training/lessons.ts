@@ -36,10 +36,18 @@ export const measured = ({ reply }: Exchange<KeptReply>, reference: Message[], {
   share: 0,
 });
 
+const withoutReplies = (messages: Message[], { teacherTurns }: Recipe): Message[] =>
+  teacherTurns === "joined" ? clean(messages) : messages.filter(({ role }) => role !== "assistant");
+
+export function answerReference(task: Task, context: Message[], recipe: Recipe): Message[] {
+  const full = userTurns("full", task, 0);
+  return recipe.reference === "full"
+    ? [...opening(task.system), ...full.map(user)]
+    : withoutReplies([...context, user([RESTATEMENT, ...full].join("\n"))], recipe);
+}
+
 /** A reference is made from the reply's own context, which is why no later shard can reach it. */
 export function shardedLessons({ task, earlier, last }: Rollout, recipe: Recipe, random: Random): Planned[] {
-  const withoutReplies = (messages: Message[]) =>
-    recipe.teacherTurns === "joined" ? clean(messages) : messages.filter(({ role }) => role !== "assistant");
   const temperature = recipe.teacherTemperature;
 
   const middles = earlier.filter(({ reply }) => reply.text.trim() !== "");
@@ -48,16 +56,15 @@ export function shardedLessons({ task, earlier, last }: Rollout, recipe: Recipe,
     if (!exchange) return [];
     const weighted = recipe.weighting === "reliability";
     const loss = { beta: BETA[recipe.middleLoss], temperature, weighted, share };
-    const lesson = { ...measured(exchange, withoutReplies(exchange.context), task), ...loss };
+    const lesson = { ...measured(exchange, withoutReplies(exchange.context, recipe), task), ...loss };
     return [{ branch: "middle", exchange, lesson }];
   });
 
-  const full = userTurns("full", task, 0);
-  const reference =
-    recipe.reference === "full"
-      ? [...opening(task.system), ...full.map(user)]
-      : withoutReplies([...last.context, user([RESTATEMENT, ...full].join("\n"))]);
-  const answer = { ...measured(last, reference, task), temperature, share: 1 };
+  const answer = {
+    ...measured(last, answerReference(task, last.context, recipe), task),
+    temperature,
+    share: 1,
+  };
   return [...middle, { branch: "answer", exchange: last, lesson: answer }];
 }
 

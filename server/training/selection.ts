@@ -30,7 +30,8 @@ export function select([base, ...checkpoints]: Validation[]): Selection | undefi
   return chosen && { step: chosen.step, keptSkill: chosen.loss <= 1 };
 }
 
-const WINDOW = 3;
+/** Fewer conversations than this give shares that are mostly noise. */
+const WINDOW = 24;
 const COLLAPSED_SHARE = 0.6;
 /** Under this score, halving is within the noise. */
 const SCORE_WORTH_WATCHING = 30;
@@ -39,13 +40,14 @@ const SCORE_WORTH_WATCHING = 30;
  * Compares the latest sharded steps with the first of either branch. Some models are cut from the start,
  * and a student that learns to answer at its one-message length has not collapsed.
  */
-export function collapse(steps: StepFigures[], validations: Validation[]): string | undefined {
+export function collapse(steps: StepFigures[], validations: Validation[], batch: number): string | undefined {
+  const window = Math.ceil(WINDOW / batch);
   const sharded = steps.filter(({ loss }) => loss.preservation === undefined);
   const preserving = steps.filter(({ loss }) => loss.preservation !== undefined);
   const rose = (figure: "cut" | "empty") => {
     const share = (some: StepFigures[]) => (some.length > 0 ? mean(some.map((step) => step[figure])) : 0);
-    const atFirst = Math.max(share(sharded.slice(0, WINDOW)), share(preserving.slice(0, WINDOW)));
-    return share(sharded.slice(-WINDOW)) - atFirst > COLLAPSED_SHARE;
+    const atFirst = Math.max(share(sharded.slice(0, window)), share(preserving.slice(0, window)));
+    return share(sharded.slice(-window)) - atFirst > COLLAPSED_SHARE;
   };
   if (rose("empty")) return "the model's replies became empty";
   if (rose("cut")) return "the model's replies stopped ending";

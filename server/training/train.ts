@@ -63,7 +63,7 @@ async function learn(session: Session, splits: Splits, writer: JobWriter): Promi
     } else if (performance.now() - saved > CHECKPOINT_MS) await save();
     if (step === job.recipe.steps) return;
 
-    let reason = collapse(history.steps, history.validations);
+    let reason = collapse(history.steps, history.validations, job.recipe.batch);
     if (reason === undefined) {
       writer.phase({ message: "Training" });
       const figures = await takeStep(session, splits.training, step + 1).catch(async (error: unknown) => {

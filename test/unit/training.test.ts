@@ -162,6 +162,18 @@ describe("the schedule", () => {
     expect(recipeFor(choicesSchema.parse({ preset: "paper" }), "cuda", 3584)).toMatchObject(PUBLISHED);
   });
 
+  test.each(["cpu", "cuda"])("on %s, the paper's objective gets the default's budget", (device) => {
+    const [ours, theirs] = [{}, choices].map((each) => recipeFor(choicesSchema.parse(each), device, 960));
+    const budget = ({ steps, batch, middleTokens, answerTokens }) => [
+      steps * batch,
+      middleTokens,
+      answerTokens,
+    ];
+    expect(budget(theirs)).toEqual(budget(ours));
+    expect(theirs).toMatchObject(PUBLISHED);
+    expect(ours).not.toMatchObject(PUBLISHED);
+  });
+
   test("preserves in a fifth of the steps", () => {
     expect(range(2000).filter((step) => isPreservation(step, 0, recipe)).length / 2000).toBeCloseTo(0.2, 1);
   });
@@ -239,7 +251,15 @@ describe("choosing a checkpoint", () => {
     ],
     [[], scores([80, 20], [30, 30]), /fell by more than half/],
     [range(9).map(() => ({ empty: 0, cut: 1, loss: {} })), scores([10, 0], [2, 0]), /^$/],
-  ])("collapse %#", (steps, measured, reason) => expect(collapse(steps, measured) ?? "").toMatch(reason));
+  ])("collapse %#", (steps, measured, reason) => expect(collapse(steps, measured, 8) ?? "").toMatch(reason));
+
+  test("one large step is enough to show a collapse", () => {
+    const steps = [0, 1].map((empty) => ({ empty, cut: 0, loss: {} }));
+    expect([collapse(steps, [], 32), collapse(steps, [], 8)]).toEqual([
+      expect.stringMatching(/empty/),
+      undefined,
+    ]);
+  });
 });
 
 test.each([
