@@ -93,7 +93,9 @@ def prepack(model: nn.Module) -> None:
 
 
 def _multiply(weight: Tensor, packed: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor:
-    product: Tensor = (_FrozenProduct.apply if inputs.requires_grad else _product)(inputs, packed, bias, weight)
+    product: Tensor = (_FrozenProduct.apply if inputs.requires_grad else _product)(
+        inputs, packed, bias, weight
+    )
     return product
 
 

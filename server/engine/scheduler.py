@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 import torch
-from torch import Tensor
 
 from . import Refusal, hardware
 from .attention import Batch

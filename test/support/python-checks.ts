@@ -4,7 +4,7 @@ import { preparePython } from "../../server/backends/embedded/environment";
 import { messageOf } from "../../server/failure";
 
 const source = ["server/engine", "server/grading/sandbox"];
-const folders = [...source, "test/engine"];
+const folders = [...source, "test/engine", "test/bench/peers"];
 const install = ["pip", "install", "--quiet", "--disable-pip-version-check", "-r", "test/requirements.txt"];
 const checks: Record<string, string[][]> = {
   lint: [
