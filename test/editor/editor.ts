@@ -65,7 +65,8 @@ export class Editor {
 
   /** In the dialog that asks where to save, names a file that exists and agrees to replace it. */
   async saveOver(path: string) {
-    await this.choice(/^\.\.$/).waitFor();
+    // The dialog fills in its own proposal once it has listed a folder.
+    await this.choice("..").waitFor();
     await this.page.locator(".quick-input-box input").fill(path);
     await this.choice(basename(path)).waitFor();
     await this.button("OK").click();
