@@ -10,10 +10,11 @@ import { launchEditor } from "./launch";
 let session: Awaited<ReturnType<typeof launchEditor>>;
 let editor: Editor;
 
-async function take(step: string, button: string) {
+async function take(step: string, button: string, heading: string) {
   await editor.command("Unlost: Get Started");
   const item = editor.page.locator(".getting-started-step", { hasText: step });
   await item.getByRole("heading").click();
+  await editor.report.frame.getByRole("heading", { name: heading }).waitFor();
   await item.getByText(button, { exact: true }).click();
 }
 
@@ -40,13 +41,13 @@ screenshotFailures(() => editor);
 afterAll(() => session?.close());
 
 test("the sample report opens with no folder and no model", async () => {
-  await take("Read a report", "Open Sample Report");
+  await take("Read a report", "Open Sample Report", "The same facts");
   await textOf(editor.report.verdict).toMatch(/loses \d+ points/);
   await countOf(editor.report.taskRows).toBe(12);
 });
 
 test("a sample chat is labelled as the walkthrough says, outside the extension's folder", async () => {
-  await take("Annotate a chat", "Open Sample Chats");
+  await take("Annotate a chat", "Open Sample Chats", "Mark the reply");
   const inspector = new InspectorPage(editor.report.frame);
   await textOf(inspector.title).toBe("Pizza order");
   await inspector.reply(1).click();
@@ -58,7 +59,7 @@ test("a sample chat is labelled as the walkthrough says, outside the extension's
 });
 
 test("the checkup says what is missing, and offers the button that mends it", async () => {
-  await take("Check your setup", "Check Setup");
+  await take("Check your setup", "Check Setup", "One of these");
   await textOf(editor.choice("no-such-python")).toContain("missing");
   await textOf(editor.choice("Sandbox")).toContain("ready");
   await editor.choice("no-such-python").click();
