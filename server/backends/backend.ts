@@ -46,6 +46,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Receives each new piece of the reply. */
   onText?: (piece: string) => void;
+  /** The server had no room, and asks for this pause. The request is repeated once the answer resolves. */
+  onBusy?: (pause: Promise<void>) => Promise<void>;
 }
 
 /** Recorded with every run. It holds no secret. */
@@ -66,6 +68,8 @@ export interface Backend {
   readonly info: ModelInfo;
   /** How many conversations at once keep this backend busy. */
   readonly concurrency: number;
+  /** Where the server does not tell its capacity, a run tries more conversations, up to this many. */
+  readonly mostConcurrency?: number;
   /** Rejects with a `Failure`, or with the signal's reason. It never shortens a prompt. */
   generate(request: GenerateRequest, options?: CallOptions): Promise<Reply>;
   /** The tokens of each reply, without an end-of-turn token. A text has the same tokens in every context. */
@@ -80,6 +84,8 @@ export interface Access {
   hubToken?: string;
   /** An interpreter that has the engine's packages, in place of the private environment. */
   python?: string;
+  /** Where a fine-tune runs, if not on one device with the model that its job names. */
+  placement?: { gpus?: number; machines?: number; leader?: string; launcher?: string; modelFolder?: string };
 }
 
 /** A step of getting ready, such as an install or a download. */

@@ -1,4 +1,5 @@
 // The only place that knows the kinds of backend. Each is loaded on first use, to keep start-up short.
+import { assertNotShared } from "../confine";
 import { Failure } from "../failure";
 import type { Access, Backend, ConnectOptions, ModelChoice } from "./backend";
 
@@ -25,6 +26,7 @@ export type KindName = keyof typeof kinds;
 
 export function parseModel(model: string): { kind: KindName; name: string } {
   const [, kind, name] = /^(hf|ollama|openai):(.+)$/.exec(model) ?? [];
+  if (kind === "hf" && name) assertNotShared(name);
   if (kind && name) return { kind: kind as KindName, name };
   throw new Failure(
     `The model "${model}" does not say where it runs. Write ollama:NAME, openai:NAME or hf:REPO_OR_FOLDER.`,
@@ -41,6 +43,7 @@ export async function connect(model: string, options: ConnectOptions): Promise<B
       `An adapter needs an hf: model, and ${model} is not one. Load the adapter in its server instead.`,
     );
   }
+  if (options.adapter) assertNotShared(options.adapter);
   return (await kinds[kind]()).connect(name, options);
 }
 

@@ -4,8 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, fetch as undiciFetch } from "undici";
 import { z } from "zod";
 import { Failure, messageOf } from "../failure";
+import { secretsIn, withoutSecrets } from "../secrets";
 import type { CallOptions } from "./backend";
 import {
+  Busy,
   detailOf,
   networkFault,
   nonsense,
@@ -67,7 +69,7 @@ export class Endpoint {
       });
     }
     if (apiKey || basic) this.headers.authorization = apiKey ? `Bearer ${apiKey}` : `Basic ${basic}`;
-    this.secrets = [apiKey, password, basic, ...url.searchParams.values()].filter(Boolean);
+    this.secrets = [apiKey, basic, ...secretsIn(url)];
   }
 
   /** A quick question about the server. Nothing else can work when it fails. */
@@ -76,7 +78,7 @@ export class Endpoint {
     const work = async (exchange: Exchange) => schema.parse(await ask(exchange));
     return this.retry(
       () => this.attempt(work, { signal }, { ms: LOOKUP_SECONDS * 1000, silence, fatal: true }),
-      signal,
+      { signal },
       // A picker should say at once that the server is off.
       ({ failure }) => !failure.fatal,
     );
@@ -84,7 +86,7 @@ export class Endpoint {
 
   async generate<T>(
     work: (exchange: Exchange) => Promise<T>,
-    { signal, onText }: CallOptions = {},
+    { signal, onText, onBusy }: CallOptions = {},
   ): Promise<T> {
     let shown = false;
     const show = (piece: string) => {
@@ -99,7 +101,7 @@ export class Endpoint {
     // Text that the caller has seen cannot be taken back, so that request is not repeated.
     return this.retry(
       () => this.attempt(work, { signal, onText: show }, limit),
-      signal,
+      { signal, onBusy },
       () => !shown,
     );
   }
@@ -112,7 +114,7 @@ export class Endpoint {
 
   private async retry<T>(
     attempt: () => Promise<T>,
-    signal: AbortSignal | undefined,
+    { signal, onBusy }: CallOptions,
     allowed: (fault: Transient) => boolean,
   ): Promise<T> {
     for (let retries = 0; ; retries++) {
@@ -122,7 +124,8 @@ export class Endpoint {
         if (!(error instanceof Transient)) throw error;
         if (retries >= error.retries || !allowed(error)) throw error.failure;
         const wait = error.waitMs ?? Math.min(500 * 2 ** retries, 30_000);
-        await sleep(wait, undefined, { signal }).catch(() => signal?.throwIfAborted());
+        const pause = sleep(wait, undefined, { signal }).catch(() => signal?.throwIfAborted());
+        await (error instanceof Busy && onBusy ? onBusy(pause) : pause);
       }
     }
   }
@@ -190,17 +193,11 @@ export class Endpoint {
     if ([z.ZodError, SyntaxError, TypeError].some((kind) => error instanceof kind)) {
       return nonsense(this.place, { fatal });
     }
-    return streamFault(this.place, this.quote(messageOf(error)));
+    return streamFault(this.place, this.quote(detailOf(messageOf(error))));
   }
 
   /** Servers repeat a key that they reject, and messages end up in run folders. */
   private quote(text: string): string {
-    // As whole words: a placeholder key such as "x" would otherwise garble every message.
-    const hidden = this.secrets.reduce(
-      (rest, secret) =>
-        rest.replace(new RegExp(`(?<![a-z0-9])${secret.replace(/\W/g, "\\$&")}(?![a-z0-9])`, "gi"), "***"),
-      text,
-    );
-    return hidden.replace(/\s+/g, " ").trim().slice(0, 500).replace(/\.$/, "");
+    return withoutSecrets(text, this.secrets).replace(/\s+/g, " ").trim().slice(0, 500).replace(/\.$/, "");
   }
 }

@@ -35,9 +35,15 @@ export class Transient extends Error {
   }
 }
 
+/** Fewer requests at once may help too. */
+export class Busy extends Transient {}
+
 const BUSY_RETRIES = 8;
 const LONGEST_WAIT_MS = 120_000;
 const OVERFLOW = /context[ _](length|size|window)|maximum model length|(prompt|input) is too long/i;
+/** llama-server's slots share one cache by default, and all of them fail when together they fill it. */
+const CACHE_FULL = /context size has been exceeded/i;
+const NO_TOOLS = /not support tools|tool choice requires|tools param requires/i;
 const UNREACHABLE =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT|SSL|TLS|SIGNATURE/;
 
@@ -76,8 +82,11 @@ export const networkFault = (place: Place, code: string): Transient =>
     ? new Transient(unreachable(place, code))
     : interrupted(place, `the connection was lost (${code})`);
 
+const overflowFault = (place: Place, detail: string): Failure | Busy =>
+  CACHE_FULL.test(detail) ? new Busy(overflow(place, detail)) : overflow(place, detail);
+
 export const streamFault = (place: Place, detail: string): Failure | Transient =>
-  OVERFLOW.test(detail) ? overflow(place, detail) : interrupted(place, detail);
+  OVERFLOW.test(detail) ? overflowFault(place, detail) : interrupted(place, detail);
 
 export function unknownModel(place: Place, name: string, known: string[], remedy: string): Failure {
   const some = known.slice(0, 5).join(", ") + (known.length > 5 ? ` and ${known.length - 5} more` : "");
@@ -93,9 +102,10 @@ const errorBody = z.union([
   z.object({ message: z.string() }).transform(({ message }) => message),
 ]);
 
+/** Ollama wraps the JSON of the llama-server that it runs in its own. */
 export function detailOf(body: string): string {
   try {
-    return errorBody.parse(JSON.parse(body));
+    return detailOf(errorBody.parse(JSON.parse(body)));
   } catch {
     return body.trimStart().startsWith("<") ? "a web page" : body;
   }
@@ -130,19 +140,20 @@ export function statusFault(
     const wait = retryAfterMs(headers.get("retry-after"));
     return wait !== undefined && wait > LONGEST_WAIT_MS
       ? fatal(`Run again in ${Math.ceil(wait / 60_000)} minutes, as it asks`)
-      : new Transient(
-          refusal("It stayed busy: lower the concurrency, or run again later"),
-          BUSY_RETRIES,
-          wait,
-        );
+      : new Busy(refusal("It stayed busy: run again later, or with a lower concurrency"), BUSY_RETRIES, wait);
   }
-  if (status === 413 || OVERFLOW.test(detail)) return overflow(place, detail);
+  if (status === 413 || OVERFLOW.test(detail)) return overflowFault(place, detail);
+  if (NO_TOOLS.test(detail)) return refusal("Use a model and a server that take tools, or remove the task's");
   if (/model.*(not found|not exist)|(invalid|unknown) model|not support (chat|thinking)/i.test(detail)) {
     const remedy = detail.includes("support thinking") ? "Turn thinking off, or choose" : "Choose";
     return fatal(`${remedy} another model`, "choose-model");
   }
   if (/requires more system memory|unable to load model/i.test(detail)) {
     return fatal("Choose another model or a smaller context", "choose-model");
+  }
+  if (detail.includes("process has terminated")) {
+    const remedy = "The model does not load: check the log, or choose another model or a smaller context";
+    return new Transient(fatal(remedy, "choose-model"));
   }
   if (status === 404 || status === 405) return fatal("Check the URL", "set-url");
   if (status === 408 || status >= 500) return new Transient(refusal("Check its log, then run again"));

@@ -29,12 +29,18 @@ const llamaSchema = z.object({
   default_generation_settings: z.object({ n_ctx: tokens }),
 });
 
+/** Twice what vLLM batches by default on most GPUs. */
+const mostConcurrency = 512;
+
 export interface Traits {
   server: string;
   context: number | undefined;
   concurrency: number;
+  mostConcurrency?: number;
   /** It takes `prompt_logprobs`. */
   scores?: true;
+  /** Fields that switch off this server's own samplers, which its flags or the model's file may have switched on. */
+  plainSampling?: Record<string, number>;
 }
 
 /** Takes the address with or without its scheme, /v1 or the path of a call. */
@@ -133,12 +139,31 @@ export class OpenAiServer {
           server: `llama-server ${props?.build_info ?? ""}`.trim(),
           context: props?.default_generation_settings.n_ctx,
           concurrency: props?.total_slots ?? 1,
+          plainSampling: {
+            typical_p: 1,
+            top_n_sigma: -1,
+            xtc_probability: 0,
+            dry_multiplier: 0,
+            dynatemp_range: 0,
+            mirostat: 0,
+          },
         };
       }
       case "vllm":
-        return { server: await versioned("vLLM", "/version"), context, concurrency: 32, scores: true };
+        return {
+          server: await versioned("vLLM", "/version"),
+          context,
+          concurrency: 32,
+          mostConcurrency,
+          scores: true,
+        };
       case "sglang":
-        return { server: await versioned("SGLang", "/get_server_info"), context, concurrency: 32 };
+        return {
+          server: await versioned("SGLang", "/get_server_info"),
+          context,
+          concurrency: 32,
+          mostConcurrency,
+        };
       case "library":
         return { server: await versioned("Ollama", "/api/version"), context, concurrency: 1 };
       case "organization_owner": {
@@ -147,7 +172,7 @@ export class OpenAiServer {
         return { server: "LM Studio", context: loaded?.loaded_context_length, concurrency: 1 };
       }
       default:
-        return { server: "OpenAI-compatible", context, concurrency: 4 };
+        return { server: "OpenAI-compatible", context, concurrency: 4, mostConcurrency };
     }
   }
 }

@@ -115,6 +115,7 @@ function parseArguments(written: string): unknown {
 
 class OpenAiBackend implements Backend {
   readonly concurrency: number;
+  readonly mostConcurrency: number | undefined;
   readonly score: Backend["score"];
   private readonly refused = new Set<string>();
   private readonly watch = new PromptWatch();
@@ -123,16 +124,19 @@ class OpenAiBackend implements Backend {
     private readonly server: OpenAiServer,
     private readonly name: string,
     readonly info: ModelInfo,
-    { concurrency, scores }: Traits,
+    private readonly traits: Traits,
   ) {
-    this.concurrency = concurrency;
-    this.score = scores && ((pairs, options) => scoreOnVllm(server, name, pairs, options?.signal));
+    this.concurrency = traits.concurrency;
+    this.mostConcurrency = traits.mostConcurrency;
+    this.score = traits.scores && ((pairs, options) => scoreOnVllm(server, name, pairs, options?.signal));
   }
 
   async generate(request: GenerateRequest, options?: CallOptions): Promise<Reply> {
     // Each round sends fewer fields than the last, so this ends.
     for (;;) {
-      const fields = Object.entries(optionalFields(request)).filter(([field]) => !this.refused.has(field));
+      const fields = Object.entries({ ...optionalFields(request), ...this.traits.plainSampling }).filter(
+        ([field]) => !this.refused.has(field),
+      );
       const body = {
         ...Object.fromEntries(fields),
         ...(this.refused.has("max_tokens") && { max_completion_tokens: request.sampling.maxTokens }),

@@ -4,6 +4,7 @@ import { Console } from "node:console";
 import { Command, CommanderError } from "@commander-js/extra-typings";
 import { version } from "../../package.json";
 import { messageOf } from "../failure";
+import { printable } from "../documents/text";
 import { COULD_NOT_RUN, INTERRUPTED, type Print } from "./command";
 import { addAblateCommand } from "./ablate";
 import { addBenchmarkCommands } from "./benchmark";
@@ -50,6 +51,6 @@ program.parseAsync(process.argv, { from: "node" }).catch((error: unknown) => {
   const alreadyPrinted = error instanceof CommanderError;
   if (alreadyPrinted && error.exitCode === 0) return;
   if (error instanceof Error && error.name === "AbortError") process.exit(INTERRUPTED);
-  if (!alreadyPrinted) console.error(messageOf(error));
+  if (!alreadyPrinted) console.error(messageOf(error).split("\n").map(printable).join("\n"));
   print({ value: { error: messageOf(error) }, text: "", status: COULD_NOT_RUN });
 });

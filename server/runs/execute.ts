@@ -1,11 +1,9 @@
 // Plays the conversations that a run's folder lacks, and appends each as it ends.
 import { EventEmitter, once, setMaxListeners } from "node:events";
-import pLimit from "p-limit";
-import type { Backend } from "../backends/backend";
 import { appendLines } from "../jsonl";
 import type { Execution, LiveText, RunEnding, RunProgress } from "../protocol";
-import { SharedClock } from "./clock";
 import type { RunFolder } from "./folder";
+import { Lane } from "./lane";
 import { Meter } from "./meter";
 import { callsOf, type IsDone, plan, type Script, scripts } from "./plan";
 import { play } from "./play";
@@ -29,7 +27,7 @@ export async function execute(
   pace: Pick<Execution, "concurrency" | "tokenBudget">,
   hooks: RunHooks,
 ): Promise<RunEnding> {
-  const { concurrency = players.model.concurrency, tokenBudget = Infinity } = pace;
+  const { concurrency, tokenBudget = Infinity } = pace;
   await folder.prepareToAppend();
   const { settings } = folder.manifest;
   const isDone: IsDone = (result) => folder.has(result);
@@ -41,15 +39,12 @@ export async function execute(
   setMaxListeners(0, signal);
   const onText = folder.tasks.length === 1 ? hooks.onText : undefined;
 
-  const model = limited(players.model, concurrency, signal);
-  const helper =
-    players.helper === players.model
-      ? model
-      : limited(players.helper, pace.concurrency ?? players.helper.concurrency, signal);
+  const changes = new EventEmitter();
+  const model = new Lane(players.model, concurrency, signal, () => changes.emit("room"));
+  const helper = players.helper === players.model ? model : new Lane(players.helper, concurrency, signal);
 
   // Conversations under way are counted at their worst, so the budget is passed by at most one of them.
   const underWay = { conversations: 0, grading: 0, tokens: 0 };
-  const changes = new EventEmitter();
 
   const aside: Stage["aside"] = async (grading) => {
     let steppedAside = 0;
@@ -75,7 +70,7 @@ export async function execute(
         meter.count(calls, reply.replyTokens);
         return reply;
       };
-    const calls = { model: counted(model), helper: counted(helper) };
+    const calls = { model: counted(model.call), helper: counted(helper.call) };
     const judge = judgeWith({ generate: (request) => calls.helper(request) }, signal);
     const earlier = script.done ? await folder.result({ ...script, task: script.task.id }) : undefined;
     for await (const results of play(script, { settings, ...calls, judge, aside, signal, onText }, earlier))
@@ -84,7 +79,7 @@ export async function execute(
   };
 
   const isFull = () =>
-    underWay.conversations - Math.min(underWay.grading, MOST_UNGRADED) >= concurrency ||
+    underWay.conversations - Math.min(underWay.grading, MOST_UNGRADED) >= model.width ||
     meter.tokens + underWay.tokens >= tokenBudget;
   let ending: RunEnding = "finished";
   for (const script of scripts(folder.tasks, settings, isDone)) {
@@ -105,16 +100,4 @@ export async function execute(
   while (underWay.conversations > 0) await once(changes, "room");
   halt.signal.throwIfAborted();
   return hooks.signal.aborted ? "cancelled" : ending;
-}
-
-/** A conversation that comes back from grading waits its turn here, and that wait is not timed. */
-function limited(backend: Backend, concurrency: number, signal: AbortSignal): Call {
-  const limit = pLimit(concurrency);
-  const clock = new SharedClock();
-  return async (request, onText) => {
-    const [reply, seconds] = await limit(() =>
-      clock.time(() => backend.generate(request, { signal, onText })),
-    );
-    return { ...reply, seconds };
-  };
 }

@@ -171,6 +171,13 @@ test.each([
   expect(backend).toMatchObject({ info: { server, context, digest: null }, concurrency });
 });
 
+test("llama-server's own samplers are switched off", async () => {
+  const models = answer({ data: [{ id: "tiny", owned_by: "llamacpp" }] });
+  const { backend, mock } = await open(hello, {}, { "/v1/models": models });
+  await backend.generate(ask("Hi"));
+  expect(mock.chats()[0].body).toMatchObject({ typical_p: 1, xtc_probability: 0, mirostat: 0 });
+});
+
 test("works without a list of models, and waits for one that is loading", async () => {
   const loading = answer({ error: { message: "Loading model" } }, 503);
   const { backend } = await open(hello, {}, { "/v1/models": inTurn(loading, answer({}, 404)) });

@@ -2,7 +2,15 @@ import { getEventListeners, once } from "node:events";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { Failure } from "../../server/failure";
 import { ask, forThisTest, mockOllama, mockOpenAi } from "../support/mock-models";
-import { answer, type Handler, inTurn, startMock, stream, webPage } from "../support/mock-server";
+import {
+  answer,
+  type Handler,
+  inTurn,
+  passMinutes,
+  startMock,
+  stream,
+  webPage,
+} from "../support/mock-server";
 
 afterEach(() => void vi.useRealTimers());
 
@@ -102,6 +110,25 @@ describe.each([mockOllama, mockOpenAi])("$name", ({ connect, start, open, piece,
     expect(failure).toMatchObject({ fatal: true, fix: "choose-model" });
   });
 
+  test.each([
+    [400, "registry.ollama.ai/library/tiny:latest does not support tools"],
+    [400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'],
+    [500, "tools param requires --jinja flag"],
+  ])("tools that are refused with %i (%s) fail that task at once", async (status, error) => {
+    const { failure, tries } = await outcome(answer({ error }, status));
+    expect([failure.message, failure.fatal, tries]).toEqual([
+      expect.stringContaining("take tools"),
+      false,
+      1,
+    ]);
+  });
+
+  test("an error inside another is told in words", async () => {
+    const inner = { error: { code: 400, message: "the request exceeds the available context size" } };
+    const { failure } = await outcome(answer({ error: JSON.stringify(inner) }, 400));
+    expect(failure.message).toContain(": the request exceeds the available context size. ");
+  });
+
   test("a redirect takes no chat elsewhere", async () => {
     const other = await startMock({});
     const { failure } = await outcome(answer({}, 307, { location: other.url }));
@@ -149,10 +176,10 @@ describe.each([mockOllama, mockOpenAi])("$name", ({ connect, start, open, piece,
     const onText = vi.fn();
     const failure = failureOf(backend.generate(ask("Hi"), { onText }));
     await vi.waitUntil(() => begin, 30_000);
-    await vi.advanceTimersByTimeAsync(20 * 60_000);
+    await passMinutes(20);
     begin?.();
     await vi.waitUntil(() => onText.mock.calls.length, 30_000);
-    await vi.advanceTimersByTimeAsync(5 * 60_000);
+    await passMinutes(5);
     expect((await failure).message).toContain("sent nothing for 5 minutes");
   });
 

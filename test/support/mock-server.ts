@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import undiciClock from "undici/lib/util/timers";
+import { onTestFinished, vi } from "vitest";
 
 export interface Received {
   path: string;
@@ -36,6 +37,12 @@ export const inTurn =
   (...handlers: Handler[]): Handler =>
   (response, request) =>
     (handlers.length > 1 ? handlers.shift() : handlers[0])?.(response, request);
+
+/** Under fake timers. undici keeps a clock of its own for its time limits, and starts them at its next tick. */
+export async function passMinutes(minutes: number): Promise<void> {
+  for (const milliseconds of [0, minutes * 60_000]) undiciClock.tick(milliseconds);
+  await vi.advanceTimersByTimeAsync(minutes * 60_000);
+}
 
 /** A server on a free loopback port, for the length of the current test. */
 export async function startMock(routes: Record<string, Handler>) {
