@@ -1,6 +1,7 @@
 // Sharding without a model: one shard for each sentence, the request first.
 
-const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
+/** Made on first use, since that takes 10 ms. */
+let segmenter: Intl.Segmenter | undefined;
 
 /** The segmenter takes these for the end of a sentence when a capital follows. */
 const abbreviation = /(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|e\.g|i\.e)|^\s*\d+)\.\s*$/;
@@ -14,6 +15,7 @@ const beforeFigure = /(?<=(?:\p{Ll}{3}|\d)(?<!approx|^\s*\d+)\.) +(?=\p{Sc}?\d)/
 function proseSentences(text: string): string[] {
   const sentences: string[] = [];
   let pending = "";
+  segmenter ??= new Intl.Segmenter("en", { granularity: "sentence" });
   for (const { segment } of segmenter.segment(text.replace(softWrap, " ").replace(beforeFigure, "\n"))) {
     pending += segment;
     if (abbreviation.test(segment) || !/[\p{L}\p{N}]/u.test(pending)) continue;

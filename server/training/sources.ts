@@ -2,7 +2,7 @@
 import type { Access, ModelChoice } from "../backends/backend";
 import { parseModel } from "../backends/connect";
 import { REPO } from "../backends/embedded/download";
-import { Server } from "../backends/ollama";
+import type { Server } from "../backends/ollama";
 import { Failure } from "../failure";
 import { families, isGated, mayBeGated } from "./source-families";
 
@@ -56,7 +56,7 @@ function gateOf(repo: string): string {
 async function readMetadata(name: string, access: Access): Promise<Metadata> {
   let server: Server | undefined;
   try {
-    server = new Server(access);
+    server = new (await import("../backends/ollama")).Server(access);
     return (await server.show(name)).model_info ?? {};
   } catch (error) {
     if (error instanceof Failure) return {};

@@ -13,12 +13,14 @@ import {
 import { downloadModel } from "../../backends/embedded/download";
 import { preparePython } from "../../backends/embedded/environment";
 import { EngineProcess } from "../../backends/embedded/process";
-import { type ChatFormat, checkOllamaTarget, createOllamaModel } from "../../backends/ollama-create";
+import type { ChatFormat } from "../../backends/ollama-create";
 import { Failure, messageOf } from "../../failure";
 import { cacheFolder } from "../../paths";
 import type { Destinations } from "../../protocol";
 import { canExportGguf, GGUF_ARCHITECTURES } from "./architectures";
 import { checkDisks, Staging } from "./staging";
+
+const ollama = () => import("../../backends/ollama-create");
 
 export interface ExportRequest {
   /** The model that was trained, as "hf:REPO_OR_FOLDER". */
@@ -55,7 +57,7 @@ export async function exportModel(request: ExportRequest, options: Options = {})
       throw new Failure("Say where to export: an adapter folder, a merged folder, a GGUF file or Ollama.");
     }
     if (target) {
-      await checkOllamaTarget(target, options.signal);
+      await (await ollama()).checkOllamaTarget(target, options.signal);
       // Not the system's temporary folder, which is often held in memory.
       await mkdir(cacheFolder(), { recursive: true });
       drafts.gguf ??= await staging.temporary(cacheFolder(), "model.gguf");
@@ -70,7 +72,8 @@ export async function exportModel(request: ExportRequest, options: Options = {})
       await writeFile(join(drafts.adapter, ADAPTER_SETTINGS), JSON.stringify(portable, null, 2));
     }
     const format = drafts.merged || drafts.gguf ? await merge(base, request, drafts, options) : null;
-    if (target && drafts.gguf && format) await createOllamaModel(target, drafts.gguf, format, options);
+    if (target && drafts.gguf && format)
+      await (await ollama()).createOllamaModel(target, drafts.gguf, format, options);
     // Once Ollama has the model, it is too late to cancel.
     else options.signal?.throwIfAborted();
     await staging.commit();
