@@ -15,7 +15,8 @@ async function main(names: string[]) {
     const { default: measure } = await import(`./${name}${SUFFIX}`);
     const folder = await mkdtemp(join(tmpdir(), "unlost-bench-"));
     console.log(`${name}, on ${cpus().length} cores of ${cpus()[0].model}`);
-    console.table(await measure(folder).finally(() => rm(folder, { recursive: true })));
+    const rows = await measure(folder).finally(() => rm(folder, { recursive: true, maxRetries: 5 }));
+    if (rows) console.table(rows);
   }
 }
 

@@ -4,23 +4,8 @@ import { settingsSchema } from "../../server/runs/format";
 import { runWith } from "../../server/runs/run";
 import { loadTasks } from "../../server/runs/experiment";
 import { unlost } from "../support/cli";
+import { instant, peakOf, TELL_PEAK } from "./instant";
 import { timed } from "./timing";
-
-const peak = 'process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
-const TELL_PEAK = `--import=data:text/javascript,${encodeURIComponent(peak)}`;
-
-const instant = {
-  info: { digest: null, server: "instant", context: null },
-  concurrency: 160,
-  generate: async ({ seed }) => ({
-    // Of several lengths, so that the report has symptoms to find.
-    text: `${"Sure. ".repeat(seed % 5)}{"item": "sofa", "color": "red"}`,
-    cut: false,
-    promptTokens: 90,
-    replyTokens: 20,
-  }),
-  close() {},
-};
 
 export default async function scale(folder: string) {
   const rows = [];
@@ -42,7 +27,7 @@ export default async function scale(folder: string) {
       "run, less the model": run,
       resume,
       report,
-      "report's peak MB": Math.round(Number(stderr.trim().split("\n").at(-1)) / 1024),
+      "report's peak MB": peakOf(stderr),
       "peak MB": Math.round(process.resourceUsage().maxRSS / 1024),
     });
   }

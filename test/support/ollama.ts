@@ -50,20 +50,30 @@ async function importModel(size: Size, url: string) {
 }
 
 /** A real Ollama that shares no port, model or key with the user's own. */
-export async function startOllama(size: Size = "135M", env: NodeJS.ProcessEnv = {}): Promise<ModelServer> {
+export async function startOllama(
+  size: Size = "135M",
+  env: NodeJS.ProcessEnv = {},
+  onLog?: (text: string) => void,
+): Promise<ModelServer> {
   const ollama = await program("ollama");
   await mkdir(models, { recursive: true });
   const url = `http://127.0.0.1:${await getPort({ host: "127.0.0.1" })}`;
-  const stop = await serve(ollama, ["serve"], `${url}/api/version`, {
-    HOME: home,
-    USERPROFILE: home,
-    OLLAMA_HOST: url,
-    OLLAMA_MODELS: models,
-    OLLAMA_NO_CLOUD: "1",
-    // Pruning at start would delete the blobs that another test process is importing.
-    OLLAMA_NOPRUNE: "1",
-    ...env,
-  });
+  const stop = await serve(
+    ollama,
+    ["serve"],
+    `${url}/api/version`,
+    {
+      HOME: home,
+      USERPROFILE: home,
+      OLLAMA_HOST: url,
+      OLLAMA_MODELS: models,
+      OLLAMA_NO_CLOUD: "1",
+      // Pruning at start would delete the blobs that another test process is importing.
+      OLLAMA_NOPRUNE: "1",
+      ...env,
+    },
+    onLog,
+  );
   try {
     await exclusively("ollama-import", () => importModel(size, url));
   } catch (error) {

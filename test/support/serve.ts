@@ -7,10 +7,12 @@ export async function serve(
   args: string[],
   readyUrl: string,
   env: NodeJS.ProcessEnv = {},
+  onLog?: (text: string) => void,
 ): Promise<() => Promise<void>> {
   const child = spawn(file, args, { env: { ...process.env, ...env }, stdio: ["ignore", "ignore", "pipe"] });
   let log = "";
   child.stderr.on("data", (text) => (log = (log + text).slice(-4000)));
+  child.stderr.on("data", (text) => onLog?.(String(text)));
   child.on("error", (error) => (log += error.message));
   const kill = () => child.kill();
   process.once("exit", kill);
