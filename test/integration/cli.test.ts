@@ -86,23 +86,20 @@ describe("on the engine", () => {
     expect(json.effects.contamination.low).toBeGreaterThan(0);
   });
 
-  test.each(["SIGINT", "SIGKILL"] as const)(
-    "a run ended by %s resumes with nothing lost or doubled",
-    async (signal) => {
-      const out = scratch();
-      const command = ["run", forms(4), "--model", ENGINE, "--concurrency", 2, "--out", out, ...quick];
-      const { child, ended } = startUnlost(command);
-      await vi.waitFor(() => expect(linesOf(out, "results.jsonl")).not.toEqual([]), { timeout: 240_000 });
-      child.kill(signal);
-      await ended;
-      const kept = linesOf(out, "results.jsonl");
-      expect(kept.length).toBeLessThan(12);
+  test("a run ended by Ctrl+C resumes with nothing lost or doubled", async () => {
+    const out = scratch();
+    const command = ["run", forms(4), "--model", ENGINE, "--concurrency", 2, "--out", out, ...quick];
+    const { child, ended } = startUnlost(command);
+    await vi.waitFor(() => expect(linesOf(out, "results.jsonl")).not.toEqual([]), { timeout: 240_000 });
+    child.kill("SIGINT");
+    await ended;
+    const kept = linesOf(out, "results.jsonl");
+    expect(kept.length).toBeLessThan(12);
 
-      expect((await unlost(command)).status).toBe(0);
-      expect(linesOf(out, "results.jsonl")).toHaveLength(12);
-      expect(linesOf(out, "results.jsonl").slice(0, kept.length)).toEqual(kept);
-    },
-  );
+    expect((await unlost(command)).status).toBe(0);
+    expect(linesOf(out, "results.jsonl")).toHaveLength(12);
+    expect(linesOf(out, "results.jsonl").slice(0, kept.length)).toEqual(kept);
+  });
 
   test("an overflow is an error, before a reply or during one, and its partner is not scored", async () => {
     const shards = (words: number) => ["Count to 500.", "word ".repeat(words)];

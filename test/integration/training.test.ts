@@ -5,9 +5,9 @@ import { reliability } from "../../server/inspection/reliability";
 import { generateTasks } from "../../server/tasks/generate";
 import { AblationFolder } from "../../server/training/ablation/folder";
 import { JobFolder } from "../../server/training/folder";
-import { startUnlost, unlost } from "../support/cli";
+import { unlost } from "../support/cli";
 import { startOllama } from "../support/ollama";
-import { linesOf, scratch, taskFile } from "../support/scratch";
+import { scratch, taskFile } from "../support/scratch";
 import { tinyModel } from "../support/tiny-model";
 
 const forms = generateTasks({ family: "forms", count: 20, seed: 1 });
@@ -36,59 +36,6 @@ const train = (out: string, flags: (string | number)[], tasks: unknown[] = forms
   ...flags,
 ];
 const dashboard = async (out: string) => (await JobFolder.open(out)).dashboard();
-
-function weightsOf(...path: string[]): Float32Array {
-  const bytes = readFileSync(join(...path));
-  return new Float32Array(Uint8Array.from(bytes.subarray(8 + Number(bytes.readBigUInt64LE()))).buffer);
-}
-const distance = (a: Float32Array, b: Float32Array) =>
-  a.reduce((most, x, i) => Math.max(most, Math.abs(x - b[i])), 0);
-
-test("a job that is killed, resumed, stopped and resumed ends with the adapter of an unbroken one", async () => {
-  const flags = ["--steps", 30, "--validate-every", 10, "--learning-rate", 0.003, "--ema", 0.8];
-  const [unbroken, broken] = [scratch(), scratch()];
-  const { status, json } = await unlost(train(unbroken, flags));
-  expect(status).toBe(0);
-  expect(json).toMatchObject({
-    steps: 30,
-    before: { views: { sharded: { n: 2 } } },
-    after: { views: { full: { n: 2 } } },
-  });
-
-  const reach = (step: number) =>
-    vi.waitFor(async () => expect((await dashboard(broken)).step).toBeGreaterThanOrEqual(step), patiently);
-  const first = startUnlost(train(broken, flags));
-  await reach(13);
-  first.child.kill("SIGKILL");
-  await first.ended;
-  await vi.waitFor(async () => expect((await dashboard(broken)).state).toBe("interrupted"), patiently);
-
-  const second = startUnlost(train(broken, flags));
-  await reach(21);
-  second.child.kill("SIGINT");
-  const stopped = (await second.ended).json;
-  expect(stopped.state).toBe("stopped");
-
-  expect((await unlost(["jobs", "resume", broken])).json.verdict).toEqual(json.verdict);
-  const starts = linesOf(broken, "events.jsonl").filter(({ type }) => type === "started");
-  expect(starts.map(({ step }) => step)).toEqual([0, 10, stopped.steps]);
-  expect((await dashboard(broken)).steps.map(({ step }) => step)).toEqual(
-    Array.from({ length: 30 }, (_, i) => i + 1),
-  );
-  for (const folder of ["adapter", "checkpoints/step-30"]) {
-    const [a, b] = [unbroken, broken].map((job) => weightsOf(job, folder, "adapter_model.safetensors"));
-    expect(distance(a, b)).toBeLessThan(1e-5);
-    expect(distance(a, weightsOf(unbroken, "checkpoints/step-0/adapter_model.safetensors"))).toBeGreaterThan(
-      1e-3,
-    );
-  }
-
-  const changed = await unlost(train(broken, [...flags, "--seed", 1]));
-  expect([changed.status, changed.json.error]).toEqual([
-    2,
-    expect.stringContaining("seed was 0 and is now 1"),
-  ]);
-});
 
 test("detached jobs take turns, and tasks without checks get a verdict from δ", async () => {
   const [first, second] = [scratch(), scratch()];

@@ -32,14 +32,13 @@ export const startedBy = (ancestor: number, pattern: RegExp): Promise<number> =>
 
 export const ENGINE_COMMAND = / -m engine\b/;
 
-export const ended = (family: { pid: number }[]) =>
-  until(() => !processes().some(({ pid }) => family.some((member) => member.pid === pid)), 50);
-
-/** Fails unless everything that the process had started ends with it. */
-export async function killAlone(pid: number): Promise<void> {
+/** Looks first, so that the kill comes at once. It fails unless all that the process started ends with it. */
+export function aimAt(pid: number): (signal?: NodeJS.Signals) => Promise<unknown> {
   const family = [{ pid }, ...descendantsOf(pid)];
-  process.kill(pid, "SIGKILL");
-  await ended(family);
+  return (signal = "SIGKILL") => {
+    process.kill(pid, signal);
+    return until(() => !processes().some((one) => family.some((member) => member.pid === one.pid)), 30);
+  };
 }
 
 /** Spares a test the seconds after which the locks of a killed process lapse. */
