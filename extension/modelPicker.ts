@@ -1,14 +1,12 @@
 import * as vscode from "vscode";
+import { type BackendKind, backendKinds, splitModel } from "../server/protocol";
 import { asFailure } from "./failures";
 import { askUrl, type Servers, urlOf } from "./servers";
 import { remember, setting } from "./settings";
 import { shortModel, withQuotes } from "./wording";
 import type { Worker } from "./worker";
 
-const kinds = ["hf", "ollama", "openai"] as const;
-type Kind = (typeof kinds)[number];
-
-const headings: Record<Kind, string> = {
+const headings: Record<BackendKind, string> = {
   hf: "Built-in engine",
   ollama: "Ollama",
   openai: "OpenAI-compatible server",
@@ -48,7 +46,7 @@ export function modelStatus(): vscode.Disposable {
   return vscode.Disposable.from(item, vscode.workspace.onDidChangeConfiguration(update));
 }
 
-async function itemsOf(kind: Kind, worker: Worker, servers: Servers): Promise<Item[]> {
+async function itemsOf(kind: BackendKind, worker: Worker, servers: Servers): Promise<Item[]> {
   const server = kind === "hf" ? undefined : kind;
   const address = (label: string, detail?: string): Item[] =>
     server ? [{ label, description: urlOf(server), detail, configure: () => askUrl(server) }] : [];
@@ -74,28 +72,27 @@ async function itemsOf(kind: Kind, worker: Worker, servers: Servers): Promise<It
 }
 
 /** Each server's models appear as it answers, so that a slow one holds nothing up. */
-function show(title: string, load: (kind: Kind) => Promise<Item[]>): Promise<Item | undefined> {
+function show(title: string, load: (kind: BackendKind) => Promise<Item[]>): Promise<Item | undefined> {
   const picker = vscode.window.createQuickPick<Item>();
   picker.title = title;
   picker.placeholder = "Choose one, or type hf:OWNER/REPO, ollama:NAME or openai:NAME";
-  const loaded = new Map<Kind, Item[]>();
+  const loaded = new Map<BackendKind, Item[]>();
 
   const render = () => {
-    const listed = kinds.flatMap((kind): Item[] => {
+    const listed = backendKinds.flatMap((kind): Item[] => {
       const items = loaded.get(kind);
       return items ? [{ label: headings[kind], kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
     });
     const typed = picker.value.trim();
-    const isNew =
-      /^(hf|ollama|openai):./.test(typed) && !listed.some(({ model }) => model?.startsWith(typed));
+    const isNew = splitModel(typed) && !listed.some(({ model }) => model?.startsWith(typed));
     picker.items = isNew ? [{ label: typed, description: "as typed", model: typed }, ...listed] : listed;
-    picker.busy = loaded.size < kinds.length;
+    picker.busy = loaded.size < backendKinds.length;
   };
   picker.onDidChangeValue(render);
   render();
   picker.show();
 
-  for (const kind of kinds) {
+  for (const kind of backendKinds) {
     void load(kind).then((items) => {
       const active = picker.activeItems;
       loaded.set(kind, items);

@@ -14,6 +14,7 @@ import type {
   SettingsInput,
   ToInspector,
 } from "../../server/protocol";
+import { splitModel } from "../../server/protocol";
 import type { Services } from "../feature";
 import { type Answers, type Asking, forward, Panel } from "../panel";
 import { isSet, runSettings, setting } from "../settings";
@@ -79,7 +80,7 @@ export class InspectorTab {
       "chats/read": async (params) => {
         const opened = await worker.call("chats/read", params);
         // A published log names a model that is not at hand.
-        if (!this.played && opened.run && /^(hf|ollama|openai):/.test(opened.run.settings.model)) {
+        if (!this.played && opened.run && splitModel(opened.run.settings.model)) {
           this.played = opened.run.settings;
           this.filesChanged();
         }

@@ -1,7 +1,7 @@
 // Several models or prompts in one go: the choice, and then one ordinary run after another.
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { Activity, PlannedRun } from "../../server/protocol";
+import { type Activity, backendKinds, type PlannedRun } from "../../server/protocol";
 import { plural } from "../../server/units";
 import type { Services } from "../feature";
 import type { Choice } from "../prompts";
@@ -15,7 +15,7 @@ import type { PanelServices } from "./resultPanel";
 
 /** Those of every server that answers, of earlier runs, and the one in the settings. */
 async function modelOptions({ worker, servers }: Services): Promise<Option[]> {
-  const kinds = ["hf", "ollama", ...(urlOf("openai") ? (["openai"] as const) : [])] as const;
+  const kinds = backendKinds.filter((kind) => kind !== "openai" || urlOf(kind));
   const listed = await Promise.all(
     kinds.map(async (kind) =>
       worker

@@ -1,7 +1,7 @@
 // From a click on Run to an experiment that the user has agreed to.
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { Experiment, Plan, ViewName } from "../../server/protocol";
+import { type Experiment, type Plan, splitModel, type ViewName } from "../../server/protocol";
 import { plural } from "../../server/units";
 import { pickModel } from "../modelPicker";
 import { askInteger, type Choice } from "../prompts";
@@ -126,7 +126,7 @@ async function askHelper(): Promise<void> {
     placeHolder: "ollama:NAME, openai:NAME or hf:OWNER/REPO",
     value: setting("helperModel"),
     validateInput: (text) =>
-      /^((hf|ollama|openai):.+)?$/.test(text.trim()) ? null : "Start with ollama:, openai: or hf:.",
+      !text.trim() || splitModel(text.trim()) ? null : "Start with ollama:, openai: or hf:.",
   });
   if (model !== undefined) await remember("helperModel", model.trim());
 }

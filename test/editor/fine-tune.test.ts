@@ -64,7 +64,7 @@ test("Fine-tune offers an Ollama model's source and an estimate, and opens a liv
   await editor.choice("Start").click();
 
   await textOf(editor.statusBar, 2 * MINUTES).toMatch(/Fine-tune: step \d+ of 16 · .* left/);
-  await countOf(editor.dashboard.frame.getByRole("img")).toBe(6);
+  await countOf(editor.dashboard.frame.getByRole("img")).toBe(5);
   await textOf(editor.dashboard.side("The teacher saw")).toContain("JSON");
 });
 

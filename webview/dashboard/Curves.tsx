@@ -1,5 +1,5 @@
 import type { ComponentProps } from "preact";
-import type { Dashboard } from "../../server/protocol";
+import type { Dashboard, Recipe } from "../../server/protocol";
 import { type Series, StepChart } from "../charts/StepChart";
 
 type Curve = { title: string; meaning: string } & Omit<ComponentProps<typeof StepChart>, "steps">;
@@ -10,6 +10,10 @@ const PAPER = {
   delta: { low: 0.12, high: 0.31 },
   weight: { low: 0.43, high: 0.52 },
 };
+
+/** Otherwise w is always 1, and not worth showing. */
+export const weighs = ({ weighting, middleTurns }: Recipe): boolean =>
+  weighting === "reliability" && middleTurns !== "none";
 
 function line<Row extends { step: number }>(
   rows: Row[],
@@ -46,13 +50,22 @@ function heldOut({ job, validations }: Dashboard): Curve {
 }
 
 function curvesOf(dashboard: Dashboard): Curve[] {
-  const { steps } = dashboard;
+  const {
+    steps,
+    job: { recipe },
+  } = dashboard;
+  const weight: Curve = {
+    title: "w: the weight of middle turns",
+    meaning: "A turn that history pushed unusually hard counts for less. A typical one has 0.5.",
+    series: [line(steps, "w", "--cleaned", ({ weight }) => weight)],
+    band: { label: PAPER.label, ...PAPER.weight },
+    max: 1,
+  };
   return [
     heldOut(dashboard),
     {
       title: "Loss by kind of reply",
-      meaning:
-        "How far the model (the student) is from a copy that never sees the earlier replies (the teacher). Preservation guards its skill in one message.",
+      meaning: `How far the model (the student) is from a copy that never sees the earlier replies (the teacher).${recipe.preservation > 0 ? " Preservation guards its skill in one message." : ""}`,
       series: [
         line(steps, "Answer", "--contaminated", ({ loss }) => loss.answer),
         line(steps, "Middle turn", "--cleaned", ({ loss }) => loss.middle),
@@ -66,13 +79,7 @@ function curvesOf(dashboard: Dashboard): Curve[] {
       series: [line(steps, "δ", "--contaminated", ({ delta }) => delta)],
       band: { label: PAPER.label, ...PAPER.delta },
     },
-    {
-      title: "w: the weight of middle turns",
-      meaning: "A turn that history pushed unusually hard counts for less. A typical one has 0.5.",
-      series: [line(steps, "w", "--cleaned", ({ weight }) => weight)],
-      band: { label: PAPER.label, ...PAPER.weight },
-      max: 1,
-    },
+    ...(weighs(recipe) ? [weight] : []),
     {
       title: "Reply length",
       meaning: "Tokens in a reply. A steady climb means that the model is learning to ramble.",

@@ -3,7 +3,7 @@ import { plural } from "../../server/units";
 import { FailedPage, Loading } from "../Banner";
 import { useShown, useStoredScroll } from "../host";
 import { listen, send } from "./channel";
-import { Curves } from "./Curves";
+import { Curves, weighs } from "./Curves";
 import { JobBanner } from "./JobBanner";
 import { Outcome } from "./Outcome";
 import { Sample } from "./Sample";
@@ -31,7 +31,7 @@ function Page({ dashboard, failure }: Pick<ToDashboard, "failure"> & { dashboard
       <JobBanner status={dashboard} failure={failure} />
       {verdict && <Outcome verdict={verdict} job={job} />}
       <Curves dashboard={dashboard} />
-      {lessons.length > 0 && <Sample lessons={lessons} />}
+      {lessons.length > 0 && <Sample lessons={lessons} weighted={weighs(job.recipe)} />}
       <Provenance job={job} />
     </>
   );

@@ -6,7 +6,7 @@ const branches = { middle: "Middle turn", answer: "Answer", preservation: "Prese
 const speakers = { system: "System", user: "User", assistant: "Model" };
 
 /** One reply that was trained on, with what the student and the teacher each saw before it. */
-export function Sample({ lessons }: { lessons: ShownLesson[] }) {
+export function Sample({ lessons, weighted }: { lessons: ShownLesson[]; weighted: boolean }) {
   const [branch, setBranch] = useStored<ShownLesson["branch"]>("branch", "answer");
   const lesson = lessons.find((each) => each.branch === branch) ?? lessons[0];
   if (!lesson) return null;
@@ -16,7 +16,8 @@ export function Sample({ lessons }: { lessons: ShownLesson[] }) {
         <h2>A sample from the latest step</h2>
         <span class="muted">
           Both read the same reply, and the student is moved towards the teacher. Pull δ{" "}
-          {lesson.delta.toFixed(2)} · weight w {lesson.weight.toFixed(2)}
+          {lesson.delta.toFixed(2)}
+          {weighted && ` · weight w ${lesson.weight.toFixed(2)}`}
         </span>
         <div class="actions">
           {lessons.map((each) => (
