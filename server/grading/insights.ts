@@ -30,8 +30,7 @@ function linesOf(summary: string): string[] {
     const prose = line.replace(citation, (found) => " ".repeat(found.length));
     const words = Array.from(prose.matchAll(/[\p{L}\p{N}]\S*/gu));
     const kept = line.slice(0, words[wordsLeft]?.index).trim();
-    if (words.length === 0 && lines.length > 0) lines.push(`${lines.pop() ?? ""} ${kept}`.trim());
-    else if (kept) lines.push(kept);
+    if (kept) lines.push(words.length === 0 && lines.length > 0 ? `${lines.pop() ?? ""} ${kept}` : kept);
     wordsLeft -= words.length;
     if (wordsLeft < 0) break;
   }

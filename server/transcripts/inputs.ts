@@ -5,12 +5,14 @@ import { join, resolve } from "node:path";
 import { foldersAround, isConfined } from "../confine";
 import { Failure, messageOf, reasonOf } from "../failure";
 import type { Skipped } from "../protocol";
+import { plural } from "../units";
 import { chunksOf } from "./bytes";
 
 /** Chats shrink about tenfold. Only an archive that is made to fill a disk comes near this. */
 const MAX_EXPANSION = 500;
 const ALWAYS_EXPANDED_BYTES = 100e6;
-const MAX_ENTRIES = 100_000;
+/** Each takes several kilobytes while the zip is open. */
+const MAX_ENTRIES = 50_000;
 const ZIP_SIGNATURE = "PK\x03\x04";
 
 export interface Input {
@@ -68,15 +70,19 @@ async function entriesOf({ path, size }: Found, file: FileHandle): Promise<(Inpu
   });
   const archive = new ZipReader(reader, { useWebWorkers: false, checkCrc32: true });
   const entries = [];
+  let count = 0;
   try {
-    for await (const entry of archive.getEntriesGenerator()) if (entries.push(entry) > MAX_ENTRIES) break;
+    for await (const entry of archive.getEntriesGenerator({
+      onprogress: (_, total) => void (count = total),
+    })) {
+      if (count > MAX_ENTRIES) break;
+      entries.push(entry);
+    }
   } catch (error) {
     throw damaged(error);
   }
-  if (entries.length > MAX_ENTRIES)
-    throw new Failure(
-      `It has more than the limit of ${MAX_ENTRIES.toLocaleString("en")} files. Unpack it first.`,
-    );
+  if (count > MAX_ENTRIES)
+    throw new Failure(`It has more than the limit of ${plural(MAX_ENTRIES, "file")}. Unpack it first.`);
   // An entry that outgrows the size that it declares is an error of its own.
   const expanded = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
   if (expanded > Math.max(ALWAYS_EXPANDED_BYTES, size * MAX_EXPANSION))

@@ -28,10 +28,13 @@ const commands = {
   import: (content) => said("import", file("export", content), "--out", join(scratch(), "a.chats.jsonl")),
 };
 
-async function swellingZip() {
-  const zip = await zipOf({ a: "{}" }, { zip64: false });
-  const SIZE_IN_DIRECTORY = 24;
-  zip.writeUInt32LE(4e9, zip.lastIndexOf("PK\x01\x02", undefined, "latin1") + SIZE_IN_DIRECTORY);
+const UNPACKED_SIZE = { header: "PK\x01\x02", offset: 24 };
+const FILE_COUNTS = { header: "PK\x05\x06", offset: 8 };
+
+/** A small zip that claims to be a large one. */
+async function zipClaiming({ header, offset }, bytes: number[]) {
+  const zip = await zipOf({ a: "{}", b: "{}" }, { zip64: false });
+  zip.set(bytes, zip.lastIndexOf(header, undefined, "latin1") + offset);
   return zip;
 }
 
@@ -44,7 +47,8 @@ test.for([
   ["import", "64 MB", () => `{"messages":"${"a".repeat(65e6)}"}`],
   ["import", "2,000,000 values", () => `{"messages":[${"{},".repeat(7e6)}{}]}\n`],
   ["import", "200,000 lines", () => `User: a\nAssistant: b${"\n".repeat(30e6)}`],
-  ["import", "500 times", swellingZip],
+  ["import", "500 times", () => zipClaiming(UNPACKED_SIZE, [0, 0, 0, 0xf0])],
+  ["import", "50,000 files", () => zipClaiming(FILE_COUNTS, [0, 0xf0, 0, 0xf0])],
   ["chats", "100,000 unreadable", () => "x\n".repeat(5e6)],
   ["report", "100,000 unreadable", () => "x\n".repeat(5e6)],
 ] as const)("%s stops at the limit of %s", async ([command, limit, content]) => {

@@ -76,7 +76,9 @@ const retyped = (records: unknown[]) =>
     .map(([record, changes]) => {
       let count = 0;
       const odd = new Map(changes);
-      return JSON.stringify(record, (key, value) => (key && odd.has(++count) ? odd.get(count) : value));
+      return JSON.stringify(record, (key, value) =>
+        key && odd.has(++count) ? structuredClone(odd.get(count)) : value,
+      );
     });
 
 const spoiled = (records: unknown[], ...texts: string[]) =>

@@ -20,7 +20,7 @@ function occurrences(text: string, part: string, isWhole: (span: Span) => boolea
   return spans;
 }
 
-function numberIn(shard: string, answer: number, full: string | undefined): Span | undefined {
+function numberIn(shard: string, answer: number, isTold: (answer: number) => boolean): Span | undefined {
   const forms =
     Math.abs(answer) < 1000
       ? [String(answer)]
@@ -30,38 +30,43 @@ function numberIn(shard: string, answer: number, full: string | undefined): Span
   const spans = forms.flatMap((form) => occurrences(shard, form, standsAlone));
   const [first] = spans;
   if (!first) return undefined;
-  if (full !== undefined && !carriesNumber(full, answer)) return first;
+  if (!isTold(answer)) return first;
   return spans.find(
     ({ start }) => precedes(announcement, shard, start) || precedes(calculation, shard, start),
   );
 }
 
-function textIn(shard: string, answer: string, isTold: () => boolean): Span | undefined {
+function textIn(shard: string, answer: string, isTold: boolean): Span | undefined {
   const lower = shard.toLowerCase();
   // "The answer is yes or no" only lists the choices.
   const standsAlone = ({ start, end }: Span) =>
     !/\w/.test(lower.charAt(start - 1)) &&
     !/^(?:\w|["']?,? or |["']?, \S+,? or |["']? if )/.test(lower.slice(end, end + 24));
   return occurrences(lower, answer.trim().toLowerCase(), standsAlone).find(
-    ({ start }) => precedes(announcement, lower, start) || !isTold(),
+    ({ start }) => precedes(announcement, lower, start) || !isTold,
   );
 }
 
-function leakIn(shard: string, { expect = {}, full }: TaskLine): Span | undefined {
+/** What `full` tells is looked up once, however many shards there are. */
+function leakFinder({ expect = {}, full }: TaskLine): (shard: string) => Span | undefined {
   const { number, equals, contains = [], sql } = expect;
-  const isInFull = (text: string) => full?.toLowerCase().includes(text.trim().toLowerCase());
-  return (
-    (number === undefined ? undefined : numberIn(shard, number, full)) ??
-    (equals === undefined ? undefined : textIn(shard, equals, () => isInFull(equals) ?? true)) ??
-    (sql && textIn(shard, sql.query, () => isInFull(sql.query) ?? false)) ??
+  const isInFull = (text: string | undefined) =>
+    text === undefined ? undefined : full?.toLowerCase().includes(text.trim().toLowerCase());
+  const [tellsEquals = true, tellsQuery = false] = [equals, sql?.query].map(isInFull);
+  let tellsNumber: boolean | undefined;
+  const isTold = (answer: number) => (tellsNumber ??= full === undefined || carriesNumber(full, answer));
+  return (shard) =>
+    (number === undefined ? undefined : numberIn(shard, number, isTold)) ??
+    (equals === undefined ? undefined : textIn(shard, equals, tellsEquals)) ??
+    (sql && textIn(shard, sql.query, tellsQuery)) ??
     // Words that a reply must contain are often just what the user asked for.
-    (typeof contains === "string" ? textIn(shard, contains, () => true) : undefined)
-  );
+    (typeof contains === "string" ? textIn(shard, contains, true) : undefined);
 }
 
 export function leaks(task: TaskLine): Finding[] {
+  const leakIn = leakFinder(task);
   return task.shards.flatMap((shard, index): Finding[] => {
-    const within = leakIn(shard, task);
+    const within = leakIn(shard);
     if (!within) return [];
     const answer = quote(shard.slice(within.start, within.end));
     const message = `This shard gives away the answer, ${answer}, so a model can pass by copying it. Leave it for the model to work out.`;
