@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Preparation } from "../backends/backend";
 import { assertExportable, type ExportFiles, exportTo } from "../documents/export";
 import { asText } from "../documents/text";
+import { Failure } from "../failure";
 import { ablationsFolder, resumableName } from "../paths";
 import { ablationBlocks, exportableAblation } from "../training/ablation/export";
 import { AblationFolder } from "../training/ablation/folder";
@@ -23,6 +24,7 @@ import {
   type Program,
 } from "./command";
 import { withExportOptions } from "./export-options";
+import { type Manner, placed, withPlacementOptions } from "./placement";
 import { ProgressDisplay, watching } from "./progress";
 import { fineTuneOf, withRecipeOptions } from "./recipe-options";
 
@@ -36,9 +38,11 @@ export function addAblateCommand(program: Program, print: Print): void {
     .option("--variant <variants...>", `${papers.join(", ")}, or SETTING=VALUE (default: the first four)`)
     .option("--seeds <n>", "how many seeds each is trained with", count, 2)
     .option("--out <folder>", "the ablation's folder (default: under .unlost/ablations)");
-  withRecipeOptions(withExportOptions(ablate), "paper-objective").action(
+  withPlacementOptions(withRecipeOptions(withExportOptions(ablate), "paper-objective")).action(
     async (tasks, { variant: variants = papers, seeds, out, detach, dryRun, ...others }) => {
-      const { html, markdown, csv, junit, ...flags } = others;
+      const [placement, { html, markdown, csv, junit, ...flags }] = placed(others);
+      assertOneMachine(placement);
+      const manner = { detach, placement };
       const files = { html, markdown, csv, junit };
       assertExportable(files);
       const signal = interruption();
@@ -52,7 +56,7 @@ export function addAblateCommand(program: Program, print: Print): void {
       const { source, choices } = setup.baseline;
       const path = out ?? join(ablationsFolder("."), resumableName(source, choices.model, setup));
       if (AblationFolder.exists(path) && !dryRun)
-        return print(await carryOnAblation(await reopenAblation(setup, path), detach, signal, files));
+        return print(await carryOnAblation(await reopenAblation(setup, path), manner, signal, files));
 
       const { jobs, plan } = await planAblation(setup, path, options).finally(() => display.close());
       const [short, long] = plan.seconds.map(duration);
@@ -62,22 +66,30 @@ export function addAblateCommand(program: Program, print: Print): void {
       ].join("\n");
       if (dryRun) return print({ value: plan, text });
       console.error(text);
-      print(await carryOnAblation(await createAblation(setup, jobs, path, signal), detach, signal, files));
+      print(await carryOnAblation(await createAblation(setup, jobs, path, signal), manner, signal, files));
     },
   );
 }
 
+/** The other machines would have to join anew for each job. */
+function assertOneMachine({ leader }: Manner["placement"]): void {
+  if (leader !== undefined)
+    throw new Failure("An ablation runs on one machine. Leave out --machines and --leader.");
+}
+
 export async function carryOnAblation(
   folder: AblationFolder,
-  detach: boolean | undefined,
+  { detach, placement }: Manner,
   signal: AbortSignal,
   files: ExportFiles = {},
 ): Promise<Printout> {
+  assertOneMachine(placement);
+  const access = { ...accessTo(), placement };
   if (detach) {
-    await launch(folder, accessTo());
+    await launch(folder, access);
     return ablationOutcome(folder, files);
   }
-  await watching(runAblation(folder.path, accessTo(), signal), async (display) => {
+  await watching(runAblation(folder.path, access, signal), async (display) => {
     const job = (await folder.status()).jobs.find(({ state }) => state === "running");
     if (job) display.showJob(job, `${job.variant}, seed ${job.seed}: `);
   });

@@ -2,21 +2,22 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Preparation } from "../backends/backend";
 import { Failure } from "../failure";
-import { folderName, jobsFolder } from "../paths";
-import { fingerprint } from "../random";
+import { jobsFolder, resumableName } from "../paths";
 import { RunFolder } from "../runs/folder";
 import { AblationFolder } from "../training/ablation/folder";
 import { exportJob } from "../training/export/job";
 import { JobFolder } from "../training/folder";
 import { runJob } from "../training/job";
+import { joinJob } from "../training/join";
 import { launch } from "../training/launch";
 import { jobLibrary } from "../training/library";
-import { createJob, planJob, reopenJob, setUpJob } from "../training/plan";
+import { createJob, planJob, planJobElsewhere, reopenJob, setUpJob } from "../training/plan";
 import { requestStop } from "../training/stoppable";
 import { ablationOutcome, carryOnAblation } from "./ablate";
 import {
   accessTo,
   COULD_NOT_RUN,
+  count,
   INTERRUPTED,
   interruption,
   type Print,
@@ -25,36 +26,61 @@ import {
   type Program,
 } from "./command";
 import { describeJob, describeJobs, describePlan } from "./job-text";
+import {
+  adviceOn,
+  GPUS_HELP,
+  LEADER_HELP,
+  MACHINES_HELP,
+  type Manner,
+  placed,
+  withPlacementOptions,
+} from "./placement";
 import { ProgressDisplay, WATCH_MS, watching } from "./progress";
 import { fineTuneOf, withRecipeOptions } from "./recipe-options";
 
 const open = (path: string) => (AblationFolder.exists(path) ? AblationFolder : JobFolder).open(path);
+
+const preparing = (display: ProgressDisplay, signal: AbortSignal) => ({
+  ...accessTo(),
+  signal,
+  onProgress: (step: Preparation) => display.show(step.message, step.fraction),
+});
 
 export function addJobCommands(program: Program, print: Print): void {
   const train = program
     .command("train")
     .description("fine-tune a model with MAIGO, and test it before and after; the same command again resumes")
     .argument("<tasks>", "a task file; its tasks need no checks")
-    .option("--out <folder>", "the job's folder (default: under .unlost/jobs)");
-  withRecipeOptions(train, "default").action(async (tasks, { out, detach, dryRun, ...flags }) => {
+    .option("--out <folder>", "the job's folder (default: under .unlost/jobs)")
+    .option("--prepare", "only make the folder, to be trained on a GPU server with `jobs resume`");
+  withPlacementOptions(withRecipeOptions(train, "default")).action(async (tasks, all) => {
+    const [placement, { out, detach, dryRun, prepare, ...flags }] = placed(all);
+    if (prepare && (detach ?? dryRun ?? Object.values(placement).some(Boolean))) {
+      throw new Failure(
+        "--prepare only makes the folder. Leave out --dry-run, and give --detach or the GPU flags to `unlost jobs resume`.",
+      );
+    }
+    const manner = { detach, placement };
     const signal = interruption();
     const display = new ProgressDisplay();
-    const options = {
-      ...accessTo(),
-      signal,
-      onProgress: (step: Preparation) => display.show(step.message, step.fraction),
-    };
+    const options = preparing(display, signal);
     const setup = await setUpJob(await fineTuneOf(tasks, flags), options);
-    const path =
-      out ??
-      join(jobsFolder("."), folderName(setup.source, setup.choices.model, fingerprint(setup).slice(0, 8)));
+    const path = out ?? join(jobsFolder("."), resumableName(setup.source, setup.choices.model, setup));
+    if (prepare) {
+      const folder = JobFolder.exists(path)
+        ? await reopenJob(setup, path)
+        : await createJob(await planJobElsewhere(setup, path, options), setup, path, signal);
+      display.close();
+      const text = `Copy "${path}" to the server, and run there: unlost jobs resume FOLDER`;
+      return print({ ...(await outcomeOf(folder)), text });
+    }
     if (JobFolder.exists(path) && !dryRun)
-      return print(await carryOn(await reopenJob(setup, path), detach, signal));
+      return print(await carryOn(await reopenJob(setup, path), manner, signal));
 
     const { job, plan } = await planJob(setup, path, options).finally(() => display.close());
     if (dryRun) return print({ value: plan, text: describePlan(plan) });
     console.error(describePlan(plan));
-    print(await carryOn(await createJob(job, setup, path, signal), detach, signal));
+    print(await carryOn(await createJob(job, setup, path, signal), manner, signal));
   });
 
   const jobs = program.command("jobs").description("list, show, stop and resume fine-tunes");
@@ -80,12 +106,35 @@ export function addJobCommands(program: Program, print: Print): void {
       while ((await folder.status()).state === "running") await sleep(WATCH_MS);
       print(await outcomeOf(folder));
     });
-  jobs
+  const resume = jobs
     .command("resume")
     .description("carry on from the last checkpoint")
     .argument("<job>", "the folder of a job or an ablation")
     .option("--detach", "train in the background")
-    .action(async (path, { detach }) => print(await carryOn(await open(path), detach, interruption())));
+    .option("--model-folder <folder>", "this machine's copy of a model that the job names by its folder");
+  withPlacementOptions(resume).action(async (path, flags) => {
+    const [placement, { detach }] = placed(flags);
+    print(await carryOn(await open(path), { detach, placement }, interruption()));
+  });
+  jobs
+    .command("join")
+    .description("lend this machine's GPUs to a fine-tune on another")
+    .requiredOption("--model <model>", "the job's model: hf:REPO, or hf:FOLDER for this machine's copy")
+    .requiredOption("--leader <host:port>", LEADER_HELP)
+    .requiredOption("--machines <n>", MACHINES_HELP, count)
+    .requiredOption("--machine <n>", "this machine's number, from 1", count)
+    .option("--gpus <n>", GPUS_HELP, count)
+    .action(async (flags) => {
+      const [placement, { model, machine }] = placed(flags);
+      const display = new ProgressDisplay();
+      await joinJob(model, machine, placement, preparing(display, interruption())).finally(() =>
+        display.close(),
+      );
+      print({
+        value: { state: "ended" },
+        text: "The job has ended. The machine that has its folder tells how.",
+      });
+    });
 
   program
     .command("export")
@@ -115,15 +164,18 @@ export function addJobCommands(program: Program, print: Print): void {
 
 async function carryOn(
   folder: JobFolder | AblationFolder,
-  detach: boolean | undefined,
+  manner: Manner,
   signal: AbortSignal,
 ): Promise<Printout> {
-  if (folder instanceof AblationFolder) return carryOnAblation(folder, detach, signal);
+  if (folder instanceof AblationFolder) return carryOnAblation(folder, manner, signal);
+  const { detach, placement } = manner;
+  const access = { ...accessTo(), placement };
+  for (const advice of adviceOn(folder.job, placement)) console.error(advice);
   if (detach) {
-    await launch(folder, accessTo());
+    await launch(folder, access);
     return outcomeOf(folder);
   }
-  await watching(runJob(folder.path, accessTo(), signal), async (display) =>
+  await watching(runJob(folder.path, access, signal), async (display) =>
     display.showJob(await folder.status()),
   );
   const { state, verdict } = await folder.status();

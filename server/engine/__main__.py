@@ -1,11 +1,13 @@
 import signal
 
-from .rpc import Channel
+from .rpc import Channel, Pipes
 
 # Ctrl+C reaches the whole process group, and the parent may still want a checkpoint.
 signal.signal(signal.SIGINT, signal.SIG_IGN)
-channel = Channel()
+pipes = Pipes()
+channel = Channel(pipes.send)
+pipes.listen(channel.inbox.put)
 
-from .service import Service  # noqa: E402  (the channel takes stdout before any library can print)
+from .service import Service  # noqa: E402  (the pipes take stdout before any library can print)
 
 Service(channel).run()

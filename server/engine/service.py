@@ -149,8 +149,9 @@ class Service:
         tools: list[Any] | None = None,
         schema: Json | None = None,
         stream: int | None = None,
-        keep: bool = False,
+        conversation: int | None = None,
     ) -> None:
+        keep = conversation is not None
         if keep:
             self._pauses += 1
             if not self._requests and not self._kept:
@@ -212,10 +213,13 @@ class Service:
             "replyTokens": len(reply),
         }
         if request.keep:
-            self._kept[request.id] = (generation.tokens[: generation.prompt_length], reply)
+            self._keep(request.id, (generation.tokens[: generation.prompt_length], reply))
             answer["handle"] = request.id
             self._pauses += 1
         self._channel.answer(request.id, answer)
+
+    def _keep(self, handle: int, exchange: Exchange) -> None:
+        self._kept[handle] = exchange
 
     def _overflow(self) -> Refusal:
         return Refusal(

@@ -21,13 +21,13 @@ class Training:
         self._chat = chat
         self._kept = kept
         self._drop_cache = drop_cache
-        self._lora = Lora(model, **lora)
+        self.lora = Lora(model, **lora)
 
     def distil(self, dialogues: list[list[Json]], teacher: Teacher) -> list[list[Json]] | None:
         """None means that some figure is not a number."""
         self._drop_cache()  # Activations need its memory.
         lessons = [[self._lesson(**lesson) for lesson in dialogue] for dialogue in dialogues]
-        figures = [list(map(asdict, each)) for each in distil(self._model, self._lora, lessons, teacher)]
+        figures = [list(map(asdict, each)) for each in distil(self._model, self.lora, lessons, teacher)]
         finite = all(isfinite(value) for each in figures for one in each for value in one.values())
         return figures if finite else None
 
@@ -37,14 +37,14 @@ class Training:
 
     def step(self, learningRate: float, ema: float) -> bool:
         self._drop_cache()
-        return self._lora.step(learningRate, ema)
+        return self.lora.step(learningRate, ema)
 
     def save(self, folder: str) -> None:
-        self._lora.save(folder)
+        self.lora.save(folder)
 
     def restore(self, folder: str) -> None:
         self._drop_cache()
-        self._lora.restore(folder)
+        self.lora.restore(folder)
 
     def _lesson(
         self,

@@ -1,14 +1,11 @@
 // A job's life in its process: claim the folder, wait for the device, train, and say how it ended.
-import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
 import type { Access, Preparation } from "../backends/backend";
 import { parseModel } from "../backends/connect";
-import { openTrainer } from "../backends/embedded/trainer";
+import { isModelFolder, REPO } from "../backends/embedded/download";
+import { withTrainer } from "../backends/embedded/trainer";
 import { Failure, messageOf } from "../failure";
-import { lock, type Release } from "../lock";
-import { cacheFolder } from "../paths";
-import { fingerprint } from "../random";
 import { assertSame } from "../settings";
+import { withDevices } from "./devices";
 import { JobFolder, type JobWriter } from "./folder";
 import type { Verdict } from "./format";
 import { stoppably } from "./stoppable";
@@ -36,30 +33,19 @@ export async function runJob(path: string, access: Access, interruption: AbortSi
 async function trainInTurn(writer: JobWriter, access: Access, signal: AbortSignal): Promise<Verdict> {
   const { job, path } = writer.folder;
   const onProgress = (phase: Preparation) => writer.phase(phase);
-  const release = await waitForDevice(signal, onProgress);
-  try {
-    const { rank, alpha } = job.recipe;
-    const lora = { name: parseModel(job.choices.model).name, rank, alpha, seed: job.choices.seed };
-    const trainer = await openTrainer(lora, { ...access, signal, onProgress });
-    try {
-      assertSame(path, { "the model's digest": job.digest }, { "the model's digest": trainer.info.digest });
-      return await train({ job, trainer, signal }, await writer.folder.splits(), writer);
-    } finally {
-      trainer.close();
-    }
-  } finally {
-    await release();
+  const { name } = parseModel(job.choices.model);
+  const wanted = access.placement?.modelFolder ?? name;
+  if (!REPO.test(wanted) && !isModelFolder(wanted)) {
+    throw new Failure(
+      `This machine has no model in ${wanted}. Copy the model's folder here, and name it with: unlost jobs resume JOB --model-folder FOLDER`,
+    );
   }
-}
-
-async function waitForDevice(
-  signal: AbortSignal,
-  onProgress: (phase: Preparation) => void,
-): Promise<Release> {
-  await mkdir(cacheFolder(), { recursive: true });
-  const device = fingerprint(process.env.CUDA_VISIBLE_DEVICES?.split(",")[0] ?? "0").slice(0, 8);
-  return lock(join(cacheFolder(), `device-${device}`), {
-    signal,
-    onWait: () => onProgress({ message: "Waiting for another fine-tune to finish" }),
-  });
+  const { rank, alpha } = job.recipe;
+  const lora = { name, rank, alpha, seed: job.choices.seed };
+  return withDevices(access.placement?.gpus ?? 1, signal, onProgress, () =>
+    withTrainer(lora, { ...access, signal, onProgress }, async (trainer) => {
+      assertSame(path, { "the model's digest": job.digest }, { "the model's digest": trainer.info.digest });
+      return train({ job, trainer, signal }, await writer.folder.splits(), writer);
+    }),
+  );
 }

@@ -70,26 +70,62 @@ export async function setUpJob(
   return { source: basename(tasks), choices, splits };
 }
 
-export async function planJob(
-  { source, choices, splits }: JobSetup,
-  path: string,
-  options: ConnectOptions,
-): Promise<{ job: Job; plan: JobPlan }> {
-  await assertOursOrEmpty(path, JOB_FILE);
-  const model = await downloadModel(parseModel(choices.model).name, options, "settings");
+async function readModel(name: string, options: ConnectOptions) {
+  const model = await downloadModel(parseModel(name).name, options, "settings");
   const config = configSchema.parse(JSON.parse(await readFile(join(model.folder, "config.json"), "utf8")));
   const dimensions = shapeSchema.safeParse(config.text_config ?? config).data;
   if (!dimensions)
     throw new Failure(`The engine cannot train the ${config.model_type} architecture.`, {
       fix: "choose-model",
     });
+  return { model, config, dimensions };
+}
+
+function jobFor(
+  { source, choices, splits }: JobSetup,
+  { model, config, dimensions }: Awaited<ReturnType<typeof readModel>>,
+  device: string,
+): Job {
+  return {
+    format: JOB_FORMAT,
+    created: new Date().toISOString(),
+    source,
+    choices,
+    digest: model.digest,
+    architecture: config.model_type,
+    recipe: recipeFor(choices, device, dimensions.hidden_size),
+    splits: {
+      training: splits.training.length,
+      validation: splits.validation.length,
+      test: splits.test.length,
+    },
+    graded: isGraded(splits),
+  };
+}
+
+/** For a GPU on another machine. This one needs neither Python nor the weights, and its size does not matter. */
+export async function planJobElsewhere(setup: JobSetup, path: string, options: ConnectOptions): Promise<Job> {
+  await assertOursOrEmpty(path, JOB_FILE);
+  return jobFor(setup, await readModel(setup.choices.model, options), "cuda");
+}
+
+export async function planJob(
+  setup: JobSetup,
+  path: string,
+  options: ConnectOptions,
+): Promise<{ job: Job; plan: JobPlan }> {
+  const { choices, splits } = setup;
+  await assertOursOrEmpty(path, JOB_FILE);
+  const read = await readModel(choices.model, options);
+  const { model, config, dimensions } = read;
   const inFloat32 = (config.dtype ?? config.torch_dtype) === "float32";
   const suitsGguf = canExportGguf(config.model_type);
   const { hardware, exportObstacle } = await prospectsOf(
     { ...model, storedInFloat32: inFloat32, suitsGguf },
     options,
   );
-  const recipe = recipeFor(choices, hardware.device, dimensions.hidden_size);
+  const job = jobFor(setup, read, hardware.device);
+  const { recipe, graded } = job;
   const { leastMemoryBytes, ...needs } = estimate(
     recipe,
     splits,
@@ -113,7 +149,6 @@ export async function planJob(
     "lower the rank",
   );
 
-  const graded = isGraded(splits);
   const tested = graded ? splits.test.filter(hasCheck).length : splits.test.length;
   const warnings = [
     exportObstacle,
@@ -124,23 +159,10 @@ export async function planJob(
       `Only ${tested} of the tasks will test the result, so its interval will be wide.`,
     download > 0 && `The model will be downloaded first (${gigabytes(download)}).`,
   ].filter((warning) => typeof warning === "string");
-  const sizes = {
-    training: splits.training.length,
-    validation: splits.validation.length,
-    test: splits.test.length,
-  };
-  const decided = { recipe, splits: sizes, graded };
+  const diskBytes = needs.diskBytes + download;
   return {
-    job: {
-      format: JOB_FORMAT,
-      created: new Date().toISOString(),
-      source,
-      choices,
-      digest: model.digest,
-      architecture: config.model_type,
-      ...decided,
-    },
-    plan: { ...decided, ...needs, diskBytes: needs.diskBytes + download, device: hardware.name, warnings },
+    job,
+    plan: { recipe, splits: job.splits, graded, ...needs, diskBytes, device: hardware.name, warnings },
   };
 }
 

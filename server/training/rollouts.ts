@@ -33,7 +33,10 @@ export async function rollOut(
       const maxTokens = turn === turns.length - 1 ? recipe.answerTokens : recipe.middleTokens;
       const seed = deriveSeed(choices.seed, "rollout", occasion, index, turn);
       const sampling = { temperature, topK, topP, think, maxTokens };
-      return trainer.rollOut({ messages, seed, sampling, tools: task.tools }, { signal });
+      return trainer.rollOut(
+        { messages, seed, sampling, tools: task.tools, conversation: index },
+        { signal },
+      );
     })) {
       exchanges.push(exchange);
     }

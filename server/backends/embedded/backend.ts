@@ -21,50 +21,100 @@ interface Loaded {
   facts: ReturnType<EngineCalls["load"]>;
 }
 
-let idle: { key: string; loaded: Loaded; timer: NodeJS.Timeout } | undefined;
+/** One engine serves every command that uses its model, at once or in turn. */
+class SharedEngine {
+  private readonly engine;
+  private readonly facts;
+  private loaded = false;
+  private users = 0;
+  private idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(python: string, params: Parameters<EngineCalls["load"]>[0]) {
+    this.engine = new EngineProcess(python);
+    this.facts = this.engine.call("load", params);
+    this.facts.then(
+      () => (this.loaded = true),
+      () => this.engine.stop(),
+    );
+  }
+
+  get alive(): boolean {
+    return this.engine.alive;
+  }
+
+  async use(name: string, digest: string, { signal, onProgress }: ConnectOptions): Promise<Backend> {
+    this.users++;
+    clearTimeout(this.idleTimer);
+    let closed = false;
+    const close = () => {
+      if (closed) return;
+      closed = true;
+      if (--this.users > 0) return;
+      if (!this.loaded) return this.engine.stop();
+      for (const other of engines.values()) if (other !== this) other.freeIfIdle();
+      this.idleTimer = setTimeout(() => this.freeIfIdle(), IDLE_MS).unref();
+    };
+    try {
+      if (!this.loaded) onProgress?.({ message: `Loading ${name}` });
+      return asBackend(
+        { engine: this.engine, facts: await unlessAborted(this.facts, signal) },
+        digest,
+        close,
+      );
+    } catch (error) {
+      close();
+      throw error;
+    }
+  }
+
+  freeIfIdle(): void {
+    if (this.users === 0) this.engine.stop();
+  }
+}
+
+const engines = new Map<string, SharedEngine>();
 
 export async function connectEngine(name: string, options: ConnectOptions): Promise<Backend> {
   const { adapter, context } = options;
   if (adapter) assertAdapter(adapter);
-  const model = await downloadModel(name, options);
   const python = await preparePython(options);
+  const model = await downloadModel(name, options);
   const digest = adapter ? `${model.digest}+${await folderDigest(adapter)}` : model.digest;
 
+  options.signal?.throwIfAborted();
   const key = JSON.stringify([python, model.folder, digest, context]);
-  const params = { folder: model.folder, adapter: adapter && resolve(adapter), context };
-  const loaded = takeIdle(key) ?? (await load(name, python, params, options));
-  return asBackend(loaded, digest, () => {
+  let shared = engines.get(key);
+  if (!shared?.alive) {
     freeIdleEngine();
-    idle = { key, loaded, timer: setTimeout(freeIdleEngine, IDLE_MS).unref() };
-  });
+    shared = new SharedEngine(python, {
+      folder: model.folder,
+      adapter: adapter && resolve(adapter),
+      context,
+    });
+    engines.set(key, shared);
+  }
+  return shared.use(name, digest, options);
 }
 
-export async function load(
-  name: string,
-  python: string,
-  params: Parameters<EngineCalls["load"]>[0],
-  { signal, onProgress }: ConnectOptions,
-): Promise<Loaded> {
-  onProgress?.({ message: `Loading ${name}` });
-  const engine = new EngineProcess(python);
-  try {
-    return { engine, facts: await engine.call("load", params, { signal }) };
-  } catch (error) {
-    engine.stop();
-    throw error;
-  }
+/** Leaves the work itself running, since others may be waiting for it. */
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal?.reason as Error);
+    signal?.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
 }
 
 export function asBackend({ engine, facts }: Loaded, digest: string, close: () => void): Backend {
   return {
     info: {
       digest,
-      server: `engine on ${facts.device} in ${facts.dtype}, torch ${facts.torch}, transformers ${facts.transformers}`,
+      server: `engine on ${facts.ranks ? `${facts.ranks} × ` : ""}${facts.device} in ${facts.dtype}, torch ${facts.torch}, transformers ${facts.transformers}`,
       context: facts.context,
     },
     // The engine admits what its memory allows; this only has to keep it supplied.
     // More would not speed a CPU up, and would delay the first scores.
-    concurrency: facts.device === "cuda" ? 512 : 64,
+    concurrency: (facts.device === "cuda" ? 512 : 64) * (facts.ranks ?? 1),
     generate: ({ messages, sampling, seed, tools, schema }, callOptions) =>
       engine.call("generate", { messages, sampling, seed, tools, schema }, callOptions),
     score: (exchanges, callOptions) => engine.call("score", { exchanges }, callOptions),
@@ -72,15 +122,9 @@ export function asBackend({ engine, facts }: Loaded, digest: string, close: () =
   };
 }
 
-export const freeIdleEngine = (): void => void takeIdle();
-
-/** Returns the idle engine if it is the wanted one, and otherwise frees its memory. */
-function takeIdle(wanted?: string): Loaded | undefined {
-  if (!idle) return undefined;
-  const { key, loaded, timer } = idle;
-  idle = undefined;
-  clearTimeout(timer);
-  if (key === wanted && loaded.engine.alive) return loaded;
-  loaded.engine.stop();
-  return undefined;
+export function freeIdleEngine(): void {
+  for (const [key, shared] of engines) {
+    shared.freeIfIdle();
+    if (!shared.alive) engines.delete(key);
+  }
 }

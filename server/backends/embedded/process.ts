@@ -6,6 +6,8 @@ import {
   createMessageConnection,
   type MessageConnection,
   ResponseError,
+  StreamMessageReader,
+  StreamMessageWriter,
 } from "vscode-jsonrpc/node";
 import { Failure, messageOf } from "../../failure";
 import { engineFolder } from "../../paths";
@@ -14,7 +16,9 @@ import type { Hardware, Lesson, LessonFigures, LoraShape, Teacher } from "./trai
 import type { ChatFormat } from "../ollama-create";
 
 export interface EngineCalls {
-  load(params: { folder: string; adapter?: string; context?: number; lora?: LoraShape }): {
+  /** Only several ranks take `identity`, and give their number. */
+  load(params: { folder: string; adapter?: string; context?: number; lora?: LoraShape; identity?: string }): {
+    ranks?: number;
     device: string;
     dtype: string;
     context: number;
@@ -23,8 +27,8 @@ export interface EngineCalls {
   };
   export_obstacle(params: { folder: string }): string | null;
   hardware(params: { storedInFloat32: boolean }): Hardware;
-  /** With `keep`, the reply has a handle to its tokens. */
-  generate(params: GenerateRequest & { keep?: true }): Reply;
+  /** With `conversation`, the reply has a handle to its tokens. */
+  generate(params: GenerateRequest & { conversation?: number }): Reply;
   "training/distil"(params: { dialogues: Lesson[][]; teacher: Teacher }): LessonFigures[][] | null;
   "training/release"(params: object): null;
   "training/step"(params: { learningRate: number; ema: number }): boolean;
@@ -43,11 +47,24 @@ export interface EngineCalls {
 
 /** Threads that spin for long while they wait make the engine crawl once another program takes a core. */
 const POLITE_THREADS = { GOMP_SPINCOUNT: "10000" };
+const QUIET_AND_OFFLINE = {
+  HF_HUB_OFFLINE: "1",
+  TOKENIZERS_PARALLELISM: "false",
+  PYTHONUTF8: "1",
+  PYTHONDONTWRITEBYTECODE: "1",
+};
 const REFUSED = 1;
 const INTERNAL_ERROR = -32603;
 
+/** The engine has another working folder. */
+export const fromAnywhere = (program: string): string =>
+  isAbsolute(program) || basename(program) === program ? program : resolve(program);
+
 export class EngineProcess {
+  /** Once no process is left. It gives the failure unless they all ended well. */
+  readonly ended: Promise<Failure | undefined>;
   private readonly child;
+  private readonly launched: boolean;
   private readonly connection: MessageConnection;
   private readonly streams = new Map<number, (piece: string) => void>();
   private readonly pending = new Set<(reason: unknown) => void>();
@@ -55,19 +72,40 @@ export class EngineProcess {
   private log = "";
   private death: Failure | undefined;
 
-  constructor(private readonly python: string) {
-    const program = isAbsolute(python) || basename(python) === python ? python : resolve(python);
-    this.child = spawn(program, ["-B", "-m", "engine"], {
-      cwd: dirname(engineFolder),
-      env: { ...POLITE_THREADS, ...process.env, HF_HUB_OFFLINE: "1", TOKENIZERS_PARALLELISM: "false" },
-      windowsHide: true,
-    });
+  /** `command` starts several ranks in place of the one process. */
+  constructor(
+    private readonly python: string,
+    command?: string[],
+  ) {
+    this.launched = command !== undefined;
+    this.child = spawn(
+      fromAnywhere(python),
+      ["-m", ...(command ? ["engine.ranks.tether", ...command] : ["engine"])],
+      {
+        cwd: dirname(engineFolder),
+        env: { ...POLITE_THREADS, ...process.env, ...QUIET_AND_OFFLINE },
+        // Ctrl+C would make a launcher kill its ranks before they save a checkpoint.
+        detached: this.launched,
+        windowsHide: true,
+      },
+    );
     this.child.stderr
       .setEncoding("utf8")
-      .on("data", (text: string) => (this.log = (this.log + text).slice(-4000)));
+      .on("data", (text: string) => (this.log = (this.log + text).slice(-16_000)));
     this.child.on("error", (error) => this.die(messageOf(error)));
-    this.child.on("close", (code, signal) => this.die(signal ?? `exit status ${String(code)}`));
-    this.connection = createMessageConnection(this.child.stdout, this.child.stdin);
+    this.ended = new Promise((resolve) =>
+      this.child.on("close", (code, signal) => {
+        if (this.launched && this.alive && code !== 0) console.error(this.log);
+        this.die(signal ?? `exit status ${String(code)}`);
+        resolve(code === 0 ? undefined : this.death);
+      }),
+    );
+    const reader = new StreamMessageReader(this.child.stdout);
+    reader.onError(() => {
+      this.log += "\nLaunchError: something other than the engine printed to stdout.";
+      this.stop();
+    });
+    this.connection = createMessageConnection(reader, new StreamMessageWriter(this.child.stdin));
     this.connection.onNotification("text", ({ stream, piece }: { stream: number; piece: string }) =>
       this.streams.get(stream)?.(piece),
     );
@@ -114,15 +152,16 @@ export class EngineProcess {
   }
 
   /** Ends one of the pauses that make rollouts repeatable, once the requests now being made have gone out. */
-  proceed(): void {
+  proceed(conversation: number): void {
     setImmediate(() => {
-      if (this.alive) this.connection.sendNotification("proceed", {}).catch(() => undefined);
+      if (this.alive) this.connection.sendNotification("proceed", { conversation }).catch(() => undefined);
     });
   }
 
   stop(): void {
     this.die("closed");
-    this.child.kill("SIGKILL");
+    if (!this.launched) return void this.child.kill("SIGKILL");
+    this.child.stdin.end();
   }
 
   /** Any other error is a broken pipe, whose cause arrives when the process closes. */
@@ -136,17 +175,19 @@ export class EngineProcess {
   }
 
   private die(cause: string): void {
-    const lastWords = this.log.trim().split("\n").at(-1) ?? "";
+    // A launcher ends with its own report, so the first error is the one that tells.
+    const firstError = this.launched ? /\w*Error: .+|exitcode: -?\d+/.exec(this.log)?.[0] : undefined;
+    const lastWords = firstError ?? this.log.trim().split("\n").at(-1) ?? "";
     const unusable = this.child.pid === undefined || /^(ModuleNotFound|Import)Error/.test(lastWords);
+    const explanation = this.launched
+      ? `Training on several devices stopped (${lastWords.replace(/\.$/, "") || cause}). Check each machine's output and memory, then resume.`
+      : `The engine stopped (${cause}${lastWords && `: ${lastWords}`}), which can mean that memory ran out. Close other programs or choose a smaller model, then resume.`;
     this.death ??= unusable
       ? new Failure(
           `${this.python} cannot run the engine: ${lastWords || cause}. Name a Python that has torch, transformers, peft and accelerate, or none, so that Unlost sets up its own.`,
           { fix: "set-python", fatal: true },
         )
-      : new Failure(
-          `The engine stopped (${cause}${lastWords && `: ${lastWords}`}), which can mean that memory ran out. Close other programs or choose a smaller model, then resume.`,
-          { fatal: true },
-        );
+      : new Failure(explanation, { fatal: true });
     for (const reject of this.pending) reject(this.death);
   }
 }

@@ -3,10 +3,11 @@ import { resolve } from "node:path";
 import type { Message } from "../../conversation/messages";
 import type { Tool } from "../../tasks/task";
 import type { Backend, CallOptions, ConnectOptions, GenerateRequest, Reply } from "../backend";
-import { asBackend, load } from "./backend";
+import { asBackend } from "./backend";
 import { downloadModel } from "./download";
 import { preparePython } from "./environment";
 import { EngineProcess } from "./process";
+import { identityOf, launchCommand } from "./ranks";
 
 export interface Hardware {
   device: string;
@@ -57,7 +58,8 @@ export type Teacher = "average" | "student" | "base";
 
 /** As a backend it is the student, as trained so far. */
 export interface Trainer extends Backend {
-  rollOut(request: GenerateRequest, options: CallOptions): Promise<KeptReply>;
+  /** Conversations that are played together count from 0. */
+  rollOut(request: GenerateRequest & { conversation: number }, options: CallOptions): Promise<KeptReply>;
   /** Adds to the student's gradient. Null means that a figure was not a number. */
   distil(dialogues: Lesson[][], teacher: Teacher): Promise<LessonFigures[][] | null>;
   release(): Promise<unknown>;
@@ -67,17 +69,42 @@ export interface Trainer extends Backend {
   restore(folder: string): Promise<unknown>;
 }
 
-export async function openTrainer(lora: LoraShape, options: ConnectOptions): Promise<Trainer> {
-  const { folder, digest } = await downloadModel(lora.name, options);
-  const loaded = await load(lora.name, await preparePython(options), { folder, lora }, options);
-  const { engine } = loaded;
+/** Resolves once the work has ended and the engine has given its memory back. */
+export async function withTrainer<T>(
+  lora: LoraShape,
+  options: ConnectOptions,
+  work: (trainer: Trainer) => Promise<T>,
+): Promise<T> {
+  const { placement = {}, signal, onProgress } = options;
+  const python = await preparePython(options);
+  const { folder, digest } = await downloadModel(placement.modelFolder ?? lora.name, options);
+  const waiting = placement.leader ? ", once the other machines have joined" : "";
+  onProgress?.({ message: `Loading ${lora.name}${waiting}` });
+  const command = launchCommand(python, placement);
+  const engine = new EngineProcess(python, command);
+  try {
+    const identity = command && identityOf(digest);
+    const facts = await engine.call("load", { folder, lora, identity }, { signal });
+    return await work(
+      asTrainer(
+        engine,
+        asBackend({ engine, facts }, digest, () => engine.stop()),
+      ),
+    );
+  } finally {
+    engine.stop();
+    await engine.ended;
+  }
+}
+
+function asTrainer(engine: EngineProcess, backend: Backend): Trainer {
   return {
-    ...asBackend(loaded, digest, () => engine.stop()),
+    ...backend,
     async rollOut(request, callOptions) {
-      const replying = engine.call("generate", { ...request, keep: true }, callOptions);
-      engine.proceed();
+      const replying = engine.call("generate", request, callOptions);
+      engine.proceed(request.conversation);
       const reply = (await replying) as KeptReply;
-      engine.proceed();
+      engine.proceed(request.conversation);
       return reply;
     },
     distil: (dialogues, teacher) => engine.call("training/distil", { dialogues, teacher }),
