@@ -17,3 +17,10 @@ if (gitUrl && global === "true") {
   }
 }
 await import("./esbuild.mjs");
+
+// That link also displaces the optional packages, so a global install carries its Deno, as a .vsix does.
+if (global === "true") {
+  const { require } = await import("tsx/cjs/api");
+  const { packagedSources, placeFiles, PLATFORM } = require("./server/grading/runtime.ts", import.meta.url);
+  await placeFiles(packagedSources(import.meta.url), join("dist", "runtime", PLATFORM));
+}
