@@ -3,7 +3,18 @@ import * as esbuild from "esbuild";
 
 const watch = process.argv.includes("--watch");
 const common = { bundle: true, outdir: "dist", sourcemap: true, minify: !watch, logLevel: "warning" };
-const node = { ...common, platform: "node", target: "node20", mainFields: ["module", "main"] };
+/** zod's messages in other languages are a tenth of the code that Node would parse at every start. */
+const englishOnly = {
+  name: "english-only",
+  setup: (build) => build.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export {};" })),
+};
+const node = {
+  ...common,
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  plugins: [englishOnly],
+};
 
 const bundles = [
   {

@@ -31,10 +31,11 @@ export function assertSame(
 
 export function assertSameTasks(folder: string, stored: Task[], wanted: Task[]): void {
   assertSame(folder, { "the number of tasks": stored.length }, { "the number of tasks": wanted.length });
-  // Stored tasks have been through JSON, which drops undefined values.
-  const changed = wanted.find(
-    (task, index) => !isDeepStrictEqual(JSON.parse(JSON.stringify(task)), stored[index]),
-  );
+  const changed = wanted.find((task, index) => {
+    // Stored tasks have been through JSON, which drops undefined values. Equal text is the quick, usual case.
+    const text = JSON.stringify(task);
+    return text !== JSON.stringify(stored[index]) && !isDeepStrictEqual(JSON.parse(text), stored[index]);
+  });
   if (changed)
     throw new Failure(`The task "${changed.id}" has changed since ${folder} began. Choose a new folder.`);
 }

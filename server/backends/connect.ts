@@ -1,6 +1,7 @@
 // The only place that knows the kinds of backend. Each is loaded on first use, to keep start-up short.
 import { assertNotShared } from "../confine";
 import { Failure } from "../failure";
+import { type BackendKind, splitModel } from "../protocol/models";
 import type { Access, Backend, ConnectOptions, ModelChoice } from "./backend";
 
 interface Kind {
@@ -8,26 +9,25 @@ interface Kind {
   list(access: Access): Promise<ModelChoice[]>;
 }
 
-const kinds = {
-  async hf(): Promise<Kind> {
+const kinds: Record<BackendKind, () => Promise<Kind>> = {
+  async hf() {
     const { connectEngine, suggestedModels } = await import("./embedded/backend");
     return { connect: connectEngine, list: () => Promise.resolve(suggestedModels) };
   },
-  async ollama(): Promise<Kind> {
+  async ollama() {
     const { connectOllama, listOllamaModels } = await import("./ollama");
     return { connect: connectOllama, list: listOllamaModels };
   },
-  async openai(): Promise<Kind> {
+  async openai() {
     const { connectOpenAi, listOpenAiModels } = await import("./openai");
     return { connect: connectOpenAi, list: listOpenAiModels };
   },
 };
-export type KindName = keyof typeof kinds;
 
-export function parseModel(model: string): { kind: KindName; name: string } {
-  const [, kind, name] = /^(hf|ollama|openai):(.+)$/.exec(model) ?? [];
-  if (kind === "hf" && name) assertNotShared(name);
-  if (kind && name) return { kind: kind as KindName, name };
+export function parseModel(model: string): { kind: BackendKind; name: string } {
+  const parts = splitModel(model);
+  if (parts?.kind === "hf") assertNotShared(parts.name);
+  if (parts) return parts;
   throw new Failure(
     `The model "${model}" does not say where it runs. Write ollama:NAME, openai:NAME or hf:REPO_OR_FOLDER.`,
     {
@@ -47,5 +47,5 @@ export async function connect(model: string, options: ConnectOptions): Promise<B
   return (await kinds[kind]()).connect(name, options);
 }
 
-export const listModels = async (kind: KindName, access: Access): Promise<ModelChoice[]> =>
+export const listModels = async (kind: BackendKind, access: Access): Promise<ModelChoice[]> =>
   (await kinds[kind]()).list(access);

@@ -38,9 +38,16 @@ const PLAY_ORDER: Record<ViewName, number> = {
 export function* scripts(tasks: Task[], settings: Settings, isDone: IsDone = () => false): Generator<Script> {
   const views = settings.views.toSorted((a, b) => PLAY_ORDER[a] - PLAY_ORDER[b]);
   for (const task of tasks) {
+    let whole: Script[] | undefined;
     for (let sample = 0; sample < settings.samples; sample++) {
       const missing = views.filter((view) => !isDone({ task: task.id, view, sample }));
-      if (missing.length > 0) yield* scriptsOfSample(task, sample, settings, missing);
+      if (missing.length === 0) continue;
+      // Samples that lack every view have the same turns, unless those are shuffled.
+      if (missing.length < views.length || views.includes("shuffled"))
+        yield* scriptsOfSample(task, sample, settings, missing);
+      else
+        for (const script of (whole ??= scriptsOfSample(task, sample, settings, missing)))
+          yield { ...script, sample };
     }
   }
 }

@@ -12,7 +12,7 @@ const MAX_UNREADABLE = 100_000;
 export const TOO_LARGE = `It is larger than the limit of ${MAX_RECORD_BYTES / 1e6} MB. Shorten it.`;
 export const NOT_UTF8 = "It is not UTF-8 text. Save it as UTF-8.";
 const TOO_DEEP = `It nests deeper than the limit of ${MAX_DEPTH} levels. Flatten it.`;
-const TOO_MANY = `It has more than the limit of ${MAX_VALUES.toLocaleString("en")} values. Shorten it.`;
+const tooMany = () => `It has more than the limit of ${MAX_VALUES.toLocaleString("en")} values. Shorten it.`;
 const CUT_SHORT =
   "It is cut short, or lacks a quote or a bracket, so the rest of its line is unreadable. Repair it, or export it again.";
 export const NOT_AN_OBJECT = "It is not a JSON object. Repair or remove it.";
@@ -212,7 +212,7 @@ class Splitter {
     if (byte === QUOTE) open.inString = true;
     else if (open.stray) return;
     else if (byte === COMMA || byte === OPEN_OBJECT || byte === OPEN_LIST) {
-      if (++open.values > MAX_VALUES) open.fault ??= TOO_MANY;
+      if (++open.values > MAX_VALUES) open.fault ??= tooMany();
       if (byte !== COMMA && ++open.depth > MAX_DEPTH) open.fault ??= TOO_DEEP;
     } else if ((byte === CLOSE_OBJECT || byte === CLOSE_LIST) && --open.depth === 0) this.close(open);
   }
