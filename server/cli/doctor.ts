@@ -2,7 +2,7 @@ import { parseModel } from "../backends/connect";
 import { printable } from "../documents/text";
 import type { Checkup } from "../protocol";
 import { listed } from "../units";
-import { accessTo, type Print, PROBLEMS_FOUND, type Program } from "./command";
+import { type Print, PROBLEMS_FOUND, type Program } from "./command";
 import { defaults, executionOf, MODEL_HELP } from "./model-options";
 
 export function addDoctorCommand(program: Program, print: Print): void {
@@ -13,7 +13,7 @@ export function addDoctorCommand(program: Program, print: Print): void {
     .option("--url <url>", "the model's server; its key is read from UNLOST_API_KEY")
     .action(async ({ model, url }) => {
       const { checkUp } = await import("../doctor/checkup");
-      const { access = accessTo() } = executionOf({ model, url });
+      const { access } = executionOf({ model, url });
       const checkup = await checkUp({
         model,
         access,
