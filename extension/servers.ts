@@ -52,6 +52,7 @@ export class Servers {
       apiKey: url && (await this.secrets.get(keyFor(url))),
       hubToken: await this.secrets.get(HUB_TOKEN),
       python: setting("python") || undefined,
+      placement: { gpus: setting("gpus") },
     };
   }
 

@@ -22,6 +22,7 @@ interface Configuration {
   ollamaUrl: string;
   openaiUrl: string;
   python: string;
+  gpus: number;
 }
 
 const section = () => vscode.workspace.getConfiguration("unlost");

@@ -1,6 +1,6 @@
 // Two CPU processes on loopback stand in for two GPUs, and for two machines.
 import { once } from "node:events";
-import { cpSync, readFileSync, renameSync } from "node:fs";
+import { cpSync, renameSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
@@ -8,9 +8,10 @@ import { preparePython } from "../../server/backends/embedded/environment";
 import { generateTasks } from "../../server/tasks/generate";
 import { JobFolder } from "../../server/training/folder";
 import { startUnlost, unlost } from "../support/cli";
-import { descendantsOf, ended, hasPs, until } from "../support/faults";
+import { aimAt, descendantsOf, hasPs, until } from "../support/faults";
 import { linesOf, scratch, taskFile } from "../support/scratch";
 import { tinyModel } from "../support/tiny-model";
+import { distance, weightsOf } from "../support/weights";
 
 const STEPS = 8;
 // Updates of one and of two conversations, so that a rank sometimes has nothing to learn from.
@@ -62,12 +63,8 @@ const testReplies = (job: string) =>
     .map((result) => JSON.stringify(result, (key, value) => (key === "seconds" ? undefined : value)))
     .sort();
 
-function tensorsOf(job: string, step: number, file: string): Float32Array {
-  const bytes = readFileSync(join(job, "checkpoints", `step-${step}`, `${file}.safetensors`));
-  return new Float32Array(Uint8Array.from(bytes.subarray(8 + Number(bytes.readBigUInt64LE()))).buffer);
-}
-const distance = (a: Float32Array, b: Float32Array) =>
-  a.reduce((most, x, i) => Math.max(most, Math.abs(x - b[i])), 0);
+const tensorsOf = (job: string, step: number, file: string) =>
+  weightsOf(join(job, "checkpoints", `step-${step}`), file);
 
 test.skipIf(!hasPs)(
   "two ranks that lose one, and resume as two machines, learn what one does in a copied folder",
@@ -88,15 +85,18 @@ test.skipIf(!hasPs)(
     const first = resume(job, "--gpus", 2);
     const folder = await JobFolder.open(job);
     await until(async () => first.child.exitCode !== null || (await folder.status()).step >= 3);
-    const family = descendantsOf(first.child.pid);
-    const ranks = family.filter(({ command }) => / -u -m engine\.ranks/.test(command));
+    const signalAndOutwait = aimAt(first.child.pid);
+    const ranks = descendantsOf(first.child.pid).filter(({ command }) =>
+      / -u -m engine\.ranks/.test(command),
+    );
     expect(ranks).toHaveLength(2);
     process.kill(ranks[1].pid, "SIGKILL");
+    // This signal does nothing to a running process: the command and all its ranks end by themselves.
+    await signalAndOutwait("SIGCONT");
     expect(await first.ended).toMatchObject({
       status: 2,
       json: { state: "failed", error: expect.stringMatching(/several devices stopped.*then resume/) },
     });
-    await ended(family);
 
     const machines = ["--machines", 2, "--leader", await freeAddress()];
     const [leader, other] = await Promise.all([

@@ -2,7 +2,7 @@ import { afterAll, expect, test, vi } from "vitest";
 import { connect } from "../../server/backends/connect";
 import { freeIdleEngine } from "../../server/backends/embedded/backend";
 import { user } from "../../server/conversation/messages";
-import { descendantsOf, ended, ENGINE_COMMAND, hasPs } from "../support/faults";
+import { descendantsOf, ENGINE_COMMAND, hasPs, until } from "../support/faults";
 import { tinyModel } from "../support/tiny-model";
 
 const greeting = {
@@ -45,5 +45,5 @@ test.skipIf(!hasPs)("commands share one engine, which ends two minutes after the
   third.close();
   vi.advanceTimersByTime(120_000);
   vi.useRealTimers();
-  await ended(running);
+  await until(() => engines().length === 0);
 });
