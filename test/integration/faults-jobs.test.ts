@@ -1,5 +1,5 @@
 // Fine-tunes on a bad day. docs/faults.md has the counts.
-import { existsSync, readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
+import { existsSync, readdirSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
@@ -20,6 +20,7 @@ import {
 } from "../support/faults";
 import { linesOf, scratch, taskFile } from "../support/scratch";
 import { tinyModel } from "../support/tiny-model";
+import { distance, weightsOf } from "../support/weights";
 
 const small = "--batch 3 --middle-tokens 6 --answer-tokens 8 --validation-tasks 2 --test-tasks 2".split(" ");
 
@@ -39,13 +40,6 @@ async function trainer(flags: (string | number)[], launcher?: string[]) {
   };
   return { train, cache };
 }
-
-function weightsOf(...path: string[]): Float32Array {
-  const bytes = readFileSync(join(...path, "adapter_model.safetensors"));
-  return new Float32Array(Uint8Array.from(bytes.subarray(8 + Number(bytes.readBigUInt64LE()))).buffer);
-}
-const distance = (a: Float32Array, b: Float32Array) =>
-  a.reduce((most, x, i) => Math.max(most, Math.abs(x - b[i])), 0);
 
 test.skipIf(!hasPs)(
   "a job ends with the adapter of an unbroken one after 4 kills, 2 of its engine, a torn line, a stop and a rival",
@@ -105,9 +99,9 @@ test.skipIf(!hasPs)(
     expect(steps.map(({ step }) => step)).toEqual(Array.from({ length: 30 }, (_, i) => i + 1));
     expect(validations.map(({ step }) => step)).toEqual(Array.from({ length: 11 }, (_, i) => 3 * i));
     for (const folder of ["adapter", "checkpoints/step-30"])
-      expect(distance(weightsOf(unbroken, folder), weightsOf(broken, folder))).toBeLessThan(1e-5);
+      expect(distance(weightsOf(join(unbroken, folder)), weightsOf(join(broken, folder)))).toBeLessThan(1e-5);
     expect(
-      distance(weightsOf(unbroken, "adapter"), weightsOf(unbroken, "checkpoints/step-0")),
+      distance(weightsOf(join(unbroken, "adapter")), weightsOf(join(unbroken, "checkpoints/step-0"))),
     ).toBeGreaterThan(1e-3);
     expect(readdirSync(broken, { recursive: true }).filter((name) => /\.(partial|lock)$/.test(name))).toEqual(
       [],

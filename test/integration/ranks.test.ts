@@ -16,7 +16,9 @@ import { distance, weightsOf } from "../support/weights";
 const STEPS = 8;
 // Updates of one and of two conversations, so that a rank sometimes has nothing to learn from.
 const RECIPE = `--steps ${STEPS} --batch 5 --updates 3 --learning-rate 0.003 --ema 0.8 --validate-every 2
-  --middle-tokens 5 --answer-tokens 6 --validation-tasks 2 --test-tasks 2`.split(/\s+/);
+  --middle-tokens 5 --answer-tokens 6 --validation-tasks 2 --test-tasks 2 --preset paper-objective`.split(
+  /\s+/,
+);
 
 let tiny: string;
 let python: string;
