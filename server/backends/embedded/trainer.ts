@@ -75,6 +75,19 @@ export async function withTrainer<T>(
   options: ConnectOptions,
   work: (trainer: Trainer) => Promise<T>,
 ): Promise<T> {
+  const { ended, ...trainer } = await openTrainer(lora, options);
+  try {
+    return await work(trainer);
+  } finally {
+    trainer.close();
+    await ended;
+  }
+}
+
+export async function openTrainer(
+  lora: LoraShape,
+  options: ConnectOptions,
+): Promise<Trainer & Pick<EngineProcess, "ended">> {
   const { placement = {}, signal, onProgress } = options;
   const python = await preparePython(options);
   const { folder, digest } = await downloadModel(placement.modelFolder ?? lora.name, options);
@@ -85,15 +98,12 @@ export async function withTrainer<T>(
   try {
     const identity = command && identityOf(digest);
     const facts = await engine.call("load", { folder, lora, identity }, { signal });
-    return await work(
-      asTrainer(
-        engine,
-        asBackend({ engine, facts }, digest, () => engine.stop()),
-      ),
-    );
-  } finally {
+    const backend = asBackend({ engine, facts }, digest, () => engine.stop());
+    return { ...asTrainer(engine, backend), ended: engine.ended };
+  } catch (error) {
     engine.stop();
     await engine.ended;
+    throw error;
   }
 }
 
