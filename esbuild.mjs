@@ -8,19 +8,32 @@ const englishOnly = {
   name: "english-only",
   setup: (build) => build.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export {};" })),
 };
+/** Each file that imports the editor's API would copy all of it at activation, whether esbuild or tsc compiled it. */
+const sharedApi = {
+  "import-statement": 'export * from "vscode";',
+  "require-call": 'module.exports = { __proto__: require("vscode"), __esModule: true };',
+};
+const oneEditorApi = {
+  name: "one-editor-api",
+  setup(build) {
+    build.onResolve({ filter: /^vscode$/ }, ({ kind, namespace }) =>
+      namespace === "api" ? { external: true } : { path: kind, namespace: "api" },
+    );
+    build.onLoad({ filter: /./, namespace: "api" }, ({ path }) => ({ contents: sharedApi[path] }));
+  },
+};
 const node = {
   ...common,
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  plugins: [englishOnly],
+  plugins: [englishOnly, oneEditorApi],
 };
 
 const bundles = [
   {
     ...node,
     entryPoints: { extension: "extension/main.ts", worker: "server/lsp/main.ts", cli: "server/cli/main.ts" },
-    external: ["vscode"],
   },
   {
     ...node,
