@@ -47,12 +47,13 @@ export function activate(context: vscode.ExtensionContext): void {
     for (const feature of features) feature.refresh?.();
   };
 
+  const services = { context, worker, servers, remedies, runner, reports };
   const features = [authoring, sharding, benchmark, comparison, chats, training, welcome].map((feature) =>
-    feature({ context, worker, servers, remedies, runner, reports }),
+    feature(services),
   );
 
   const commands: Feature["commands"] = {
-    ...runCommands({ worker, servers, runner, reports, remedies }),
+    ...runCommands(services),
     openStarter: () => openStarter(extension),
     generate: () => generateTasks(worker),
     chooseModel: () => remedies.apply("choose-model"),

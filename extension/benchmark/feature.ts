@@ -91,6 +91,6 @@ export function benchmark({ worker, servers, reports }: Services): Feature {
 
   return {
     commands: { downloadBenchmark, openLog, regrade },
-    disposables: [vscode.Disposable.from(listening, progressed)],
+    disposables: [listening, progressed],
   };
 }

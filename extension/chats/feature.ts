@@ -65,7 +65,7 @@ export function chats(services: Services): Feature {
       },
     },
     disposables: [
-      vscode.Disposable.from(runTabs),
+      runTabs,
       tree.view,
       vscode.window.registerCustomEditorProvider(EDITOR, editor, { webviewOptions: tabOptions }),
     ],

@@ -1,23 +1,12 @@
 import * as vscode from "vscode";
+import type { Services } from "../feature";
 import { type Clicked, deleteFolder } from "../folderItems";
-import type { Panels } from "../panels";
 import { askFolder } from "../prompts";
-import type { Remedies } from "../remedies";
-import type { Attempt, Runner } from "./runner";
+import type { Attempt } from "./runner";
 import { setUpRun } from "./setup";
 import { askTaskFile, type Target, targetOf } from "../target";
-import type { Servers } from "../servers";
 import { withoutLinks } from "../wording";
-import type { Worker } from "../worker";
 import { ensureTrusted } from "../workspace";
-
-interface Services {
-  worker: Worker;
-  servers: Servers;
-  runner: Runner;
-  reports: Panels;
-  remedies: Remedies;
-}
 
 export function runCommands({ worker, servers, runner, reports, remedies }: Services) {
   async function run(from?: vscode.Uri | Target): Promise<void> {

@@ -35,7 +35,9 @@ export function sharding(services: Services): Feature {
       openCurve: ({ folder }: { folder: string }) => curves.show(folder),
     },
     disposables: [
-      vscode.Disposable.from(curves, scores, tests),
+      curves,
+      scores,
+      tests,
       vscode.languages.registerCodeLensProvider(taskDocuments, taskLenses(worker, scores)),
       // The file watcher may be slow, or told to leave the folder alone.
       runner.onDidChange(({ activity }) => activity.state !== "working" && scores.refreshAll()),
