@@ -1,16 +1,15 @@
 """The device, its number format, and its memory."""
 
+import re
 import timeit
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import psutil
 import torch
-from accelerate.utils.memory import should_reduce_batch_size
-from torch import Tensor, nn
+from torch import Tensor
 
 T = TypeVar("T")
 
@@ -18,14 +17,15 @@ OUT_OF_MEMORY = (
     "The engine ran out of memory for even one conversation. "
     "Close other programs, lower the token limit of replies, or choose a smaller model."
 )
+# Only CUDA's own allocator raises a class of its own. The CPU's has other words on each system.
+NO_MEMORY = re.compile("out of memory|DefaultCPUAllocator|ALLOC_FAILED")
 CONTAINER = Path("/sys/fs/cgroup")
 
 
 def best_device() -> torch.device:
     if torch.cuda.is_available():
-        torch.backends.cuda.enable_cudnn_sdp(
-            False
-        )  # It plans anew for each length, at several times the cost.
+        # It plans anew for each length, at several times the cost.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
@@ -56,7 +56,7 @@ def unless_out_of_memory(work: Callable[[], T]) -> T | None:
     try:
         return work()
     except RuntimeError as error:
-        if not isinstance(error, torch.OutOfMemoryError) and not should_reduce_batch_size(error):
+        if not isinstance(error, torch.OutOfMemoryError) and not NO_MEMORY.search(str(error)):
             raise
         return None
 
@@ -82,36 +82,3 @@ def describe(stored_in_float32: bool) -> dict[str, str | float]:
 def _fastest(work: Callable[[], Tensor]) -> float:
     # Reading a value waits for a GPU to finish.
     return min(timeit.repeat(lambda: work().flatten()[0].item(), number=1, repeat=5))
-
-
-def prepack(model: nn.Module) -> None:
-    """Lays CPU weights out for oneDNN once, which it otherwise does for every product."""
-    for module in model.modules():
-        if isinstance(module, nn.Linear) and module.weight.is_cpu and module.weight.dtype == torch.bfloat16:
-            packed = torch.ops.mkldnn._reorder_linear_weight(module.weight.detach(), 64)
-            module.forward = partial(_multiply, module.weight, packed, module.bias)  # type: ignore[method-assign]
-
-
-def _multiply(weight: Tensor, packed: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor:
-    product: Tensor = (_FrozenProduct.apply if inputs.requires_grad else _product)(
-        inputs, packed, bias, weight
-    )
-    return product
-
-
-def _product(inputs: Tensor, packed: Tensor, bias: Tensor | None, _weight: Tensor) -> Any:
-    return torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "none", [], "")
-
-
-class _FrozenProduct(torch.autograd.Function):
-    """oneDNN's product has no derivative of its own."""
-
-    forward = staticmethod(_product)  # type: ignore[assignment]
-
-    @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-        ctx.weight = inputs[-1]
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
-        return gradients[0] @ ctx.weight, None, None, None

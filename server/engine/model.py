@@ -9,6 +9,7 @@ from transformers import AutoConfig, AutoModelForCausalLM
 
 from . import Refusal, hardware
 from .attention import IMPLEMENTATION, Batch, Layout, Store
+from .packing import prepack
 
 ELSEWHERE = "Serve this model through Ollama or vLLM instead."
 
@@ -34,7 +35,7 @@ class Model:
         group_bytes = 2**22 if self.device.type == "cpu" else 2**28
         self._keys_per_group = group_bytes * self.config.num_hidden_layers // self.bytes_per_token
         if fits_twice:
-            hardware.prepack(self.network)
+            prepack(self.network)
         if adapter:
             self._load_adapter(adapter)
 

@@ -50,7 +50,8 @@ class Step:
         is_due = len(tokens) == generation.unread
         # A wrong guess wastes a row, and a right one saves the sequence a pass.
         break_even = 1 / (1 + self._shared_cost + KEY_COST * start)
-        guesses = generation.guesses(self._spare_slots, break_even) if generation.unread == 1 else []
+        room = min(self._spare_slots, self._cache.available - 1)  # Newcomers have taken slots too.
+        guesses = generation.guesses(room, break_even) if generation.unread == 1 else []
         self._spare_slots -= len(guesses)
         for token in tokens + guesses:
             generation.slots.append(self._cache.take(generation.last_slot, token))

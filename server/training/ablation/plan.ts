@@ -13,7 +13,7 @@ import { JobFolder } from "../folder";
 import type { Job } from "../format";
 import { isGraded, type JobSetup, planJob, reopenJob, setUpJob } from "../plan";
 import { type Ablation, ABLATION_FILE, ABLATION_FORMAT, AblationFolder, queueOf } from "./folder";
-import { BASELINE, changesOf } from "./variants";
+import { BASELINE, changesOf, PAPERS_ABLATIONS } from "./variants";
 
 export interface AblationSetup extends Pick<Ablation, "variants" | "seeds"> {
   baseline: JobSetup;
@@ -57,8 +57,16 @@ export async function planAblation(
       ({ job }) =>
         job.choices.seed === each.setup.choices.seed && isDeepStrictEqual(job.recipe, planned.job.recipe),
     );
-    if (twin)
-      throw new Failure(`The variant ${each.variant} is the same recipe as ${twin.variant}. Leave it out.`);
+    if (twin) {
+      const { preset } = each.setup.choices;
+      const advice =
+        preset === "default" && Object.hasOwn(PAPERS_ABLATIONS, each.variant)
+          ? " The paper's ablations are meant for the preset paper-objective."
+          : "";
+      throw new Failure(
+        `The variant ${each.variant} is the same recipe as ${twin.variant}. Leave it out.${advice}`,
+      );
+    }
     jobs.push({ ...each, ...planned });
   }
   const plans = jobs.map(({ plan }) => plan);

@@ -1,7 +1,8 @@
 // Trains an ablation's jobs one after another.
 import { existsSync } from "node:fs";
-import { cp, rename } from "node:fs/promises";
+import { cp } from "node:fs/promises";
 import type { Access } from "../../backends/backend";
+import { writeFolder } from "../../whole-folder";
 import type { JobFolder } from "../folder";
 import { runJob } from "../job";
 import { stoppably } from "../stoppable";
@@ -30,9 +31,8 @@ async function borrowBaseScores(folder: JobFolder, finished: JobFolder[]): Promi
     ({ job }) => job.choices.seed === choices.seed && job.recipe.answerTokens === recipe.answerTokens,
   );
   for (const name of OF_THE_BASE_MODEL) {
-    const [from, to] = [lender?.evaluation(name), folder.evaluation(name)];
-    if (from === undefined || !existsSync(from) || existsSync(to)) continue;
-    await cp(from, `${to}.partial`, { recursive: true });
-    await rename(`${to}.partial`, to);
+    const from = lender?.evaluation(name);
+    if (from !== undefined && existsSync(from))
+      await writeFolder(folder.evaluation(name), (partial) => cp(from, partial, { recursive: true }));
   }
 }

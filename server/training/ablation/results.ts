@@ -58,10 +58,16 @@ export interface Row {
 
 const BASE_MODEL = "base model";
 
+/** A finished job's tests stay as they are, and an open page asks for them every second. */
+const tested = { before: new WeakMap<JobFolder, Tested>(), after: new WeakMap<JobFolder, Tested>() };
+
 async function testOf(folder: JobFolder | undefined, when: "before" | "after"): Promise<Tested | undefined> {
   if (!folder || (await folder.status()).state !== "finished") return undefined;
-  const { tasks } = await (await RunFolder.open(folder.evaluation(when))).report();
-  return new Map(tasks.map(({ name, scores }) => [name, scores]));
+  if (!tested[when].has(folder)) {
+    const { tasks } = await (await RunFolder.open(folder.evaluation(when))).report();
+    tested[when].set(folder, new Map(tasks.map(({ name, scores }) => [name, scores])));
+  }
+  return tested[when].get(folder);
 }
 
 /** The base model, the baseline, and the variants. Each rests on the seeds that it and the baseline have finished. */
