@@ -4,20 +4,23 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Failure } from "./failure";
 
-const refusal = (path: string): Failure =>
-  new Failure(`${path} is a link, so nothing is written to it. Put a copy in its place.`);
+/** A listing cannot tell: on Windows it calls any reparse point a link, and OneDrive's files are those. */
+export const isLink = (path: string): boolean =>
+  lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 
 export function assertNoLink(path: string): void {
-  if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) throw refusal(path);
+  if (isLink(path))
+    throw new Failure(`${path} is a link, so nothing is written to it. Put a copy in its place.`);
 }
 
 /** The folder itself may be a link. Hidden names in it, such as `.venv`, are never written. */
 export async function assertNoLinksIn(folder: string): Promise<void> {
-  for (const entry of await readdir(folder, { withFileTypes: true })) {
-    if (entry.name.startsWith(".")) continue;
-    const path = join(folder, entry.name);
-    if (entry.isSymbolicLink()) throw refusal(path);
+  for (const name of await readdir(folder)) {
+    if (name.startsWith(".")) continue;
+    const path = join(folder, name);
+    assertNoLink(path);
     // A lock comes and goes meanwhile, and nothing is written in it.
-    if (entry.isDirectory() && !entry.name.endsWith(".lock")) await assertNoLinksIn(path);
+    if (name.endsWith(".lock")) continue;
+    if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) await assertNoLinksIn(path);
   }
 }

@@ -4,6 +4,7 @@ import { type FileHandle, open, readdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { foldersAround, isConfined } from "../confine";
 import { Failure, messageOf, reasonOf } from "../failure";
+import { isLink } from "../links";
 import type { Skipped } from "../protocol";
 import { plural } from "../units";
 import { chunksOf } from "./bytes";
@@ -37,17 +38,17 @@ export function pasted(text: string): Input {
 const isHidden = (name: string) => name.startsWith(".") || name === "node_modules" || name === "__MACOSX";
 
 /** Links to folders are followed only where the user names them, since they may lead in a circle. */
-export async function* findFiles(path: string, root = path, linked = false): AsyncGenerator<Found | Skipped> {
+export async function* findFiles(path: string, root = path): AsyncGenerator<Found | Skipped> {
   const named = path === root;
   try {
+    const linked = !named && isLink(path);
     if (linked && !(await isConfined(resolve(path), foldersAround(join(root, "file")))))
       throw new Failure("It links to outside its folder and the workspace. To import it, name it.");
     const stats: Stats = await stat(path);
     if (stats.isFile()) yield { path, named, size: stats.size };
     else if (stats.isDirectory() && !linked) {
-      const entries = (await readdir(path, { withFileTypes: true })).filter(({ name }) => !isHidden(name));
-      for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1)))
-        yield* findFiles(join(path, entry.name), root, entry.isSymbolicLink());
+      const names = (await readdir(path)).filter((name) => !isHidden(name));
+      for (const name of names.sort()) yield* findFiles(join(path, name), root);
     } else if (named) yield { where: path, reason: "It is neither a file nor a folder." };
   } catch (error) {
     yield { where: path, reason: reasonOf(error) };
