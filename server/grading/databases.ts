@@ -2,7 +2,7 @@
 // is the same task everywhere, and only files that were located here are ever opened.
 import { createHash } from "node:crypto";
 import { constants, createReadStream, existsSync } from "node:fs";
-import { copyFile, readdir, stat } from "node:fs/promises";
+import { chmod, copyFile, readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { foldersAround, isConfined } from "../confine";
 import { Failure } from "../failure";
@@ -11,6 +11,7 @@ import { writeFolder } from "../whole-folder";
 import type { Expect, SqlCheck } from "./expect";
 
 export const SPIDER_FOLDER = "spider/databases";
+const OWNER_WRITES = 0o200;
 const KEPT_FOLDER = "databases";
 const MAX_MEGABYTES = 250;
 
@@ -143,8 +144,10 @@ export async function keepDatabases(folder: string, tasks: Checked[]): Promise<v
     }
     await writeFolder(target, async (partial) => {
       for (const file of files) {
-        const name = `${basename(file, ".sqlite").replace(/^\./, "")}.sqlite`;
-        await copyFile(file, join(partial, name), constants.COPYFILE_FICLONE);
+        const copy = join(partial, `${basename(file, ".sqlite").replace(/^\./, "")}.sqlite`);
+        await copyFile(file, copy, constants.COPYFILE_FICLONE);
+        // The copy of a read-only file is read-only, and could not be opened to flush it.
+        await chmod(copy, (await stat(copy)).mode | OWNER_WRITES);
       }
     });
   }

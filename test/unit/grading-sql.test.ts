@@ -1,9 +1,12 @@
 import {
+  chmodSync,
   mkdirSync,
   mkdtempSync,
+  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
@@ -199,6 +202,18 @@ describe("databases", () => {
     expect((await gradeOf(check, "SELECT max(id) FROM animals")).reason).toBe(
       "On b.sqlite, the query gives (4), not (3).",
     );
+  });
+
+  test("a run can keep one that is read-only", async () => {
+    const [folder, run] = [scratch(), scratch()];
+    await writeDatabase(join(folder, "zoo.db"), zoo);
+    chmodSync(join(folder, "zoo.db"), 0o400);
+    await keepDatabases(run, [{ expect: await located(fours, "zoo.db", folder) }]);
+    const copy = readdirSync(run, { recursive: true, encoding: "utf8" }).find((name) =>
+      name.endsWith(".sqlite"),
+    );
+    // Root may open any file, so success alone proves nothing.
+    expect(statSync(join(run, copy)).mode & 0o600).toBe(0o600);
   });
 
   test("a run keeps its own, which move with it, and refuses one that has changed", async () => {
