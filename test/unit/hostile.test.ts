@@ -4,6 +4,7 @@ import { join, relative } from "node:path";
 import { parse } from "csv-parse/sync";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parseModel } from "../../server/backends/connect";
+import { downloadModel } from "../../server/backends/embedded/download";
 import { assertNotShared, workspace } from "../../server/confine";
 import { asCsv } from "../../server/csv";
 import { asLines } from "../../server/jsonl";
@@ -54,6 +55,22 @@ describe.skipIf(process.platform === "win32")("a link that leads out of the work
     const request = { to: { adapter: join(scratch(), "out") }, access: {} };
     await expect(exportJob(job, request, hooks)).rejects.toThrow(/links to outside/);
   });
+
+  test.each(["chat_template.jinja", "additional_chat_templates/default.jinja"])(
+    "the %s of a model in the workspace, though its weights are",
+    async (name) => {
+      const [model, { folders }] = [scratch(), workspace];
+      onTestFinished(() => void (workspace.folders = folders));
+      mkdirSync(join(model, "additional_chat_templates"));
+      writeFileSync(join(model, "config.json"), "{}");
+      for (const linked of ["model.safetensors", name]) linkOut(join(model, linked));
+      expect(await downloadModel(model)).toMatchObject({ complete: true });
+      workspace.folders = [model];
+      await expect(downloadModel(model)).rejects.toThrow(`${name} links to outside`);
+      rmSync(join(model, name));
+      expect(await downloadModel(model)).toMatchObject({ complete: true });
+    },
+  );
 
   test("a chat in a folder that is imported, though a link inside the folder is", async () => {
     const folder = released("chats");

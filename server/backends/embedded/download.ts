@@ -12,6 +12,7 @@ import {
   listFiles,
   modelInfo,
 } from "@huggingface/hub";
+import { assertOwnFiles } from "../../confine";
 import { Failure, messageOf } from "../../failure";
 import { lock } from "../../lock";
 import { secretsIn, withoutSecrets } from "../../secrets";
@@ -48,7 +49,10 @@ export async function downloadModel(
   options: Options = {},
   wanted: "all" | "settings" = "all",
 ): Promise<LocalModel> {
-  if (isModelFolder(name)) return onDisk(resolve(name), await folderDigest(name));
+  if (isModelFolder(name)) {
+    await assertOwnFiles(name);
+    return onDisk(resolve(name), await folderDigest(name));
+  }
   if (!REPO.test(name)) {
     throw new Failure(
       `"${name}" is neither a folder with a config.json nor a Hugging Face name such as Qwen/Qwen2.5-3B-Instruct.`,
