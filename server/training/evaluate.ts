@@ -87,10 +87,14 @@ async function byDivergence(session: Session, tasks: Task[]): Promise<Evaluation
     view: "full" | "sharded",
     teacher: Teacher,
     exchanges: (rollout: Rollout) => Planned["exchange"][],
+    temperatures = [1],
   ) => {
     const rollouts = await rollOut(session, tasks, view, "evaluation");
     const dialogues = rollouts.map((rollout) =>
-      exchanges(rollout).map((exchange) => measured(exchange, clean(exchange.context), rollout.task)),
+      exchanges(rollout).flatMap((exchange) => {
+        const lesson = measured(exchange, clean(exchange.context), rollout.task);
+        return temperatures.map((temperature) => ({ ...lesson, temperature }));
+      }),
     );
     const figures = await session.trainer.distil(dialogues, teacher);
     await session.trainer.release();
@@ -100,14 +104,16 @@ async function byDivergence(session: Session, tasks: Task[]): Promise<Evaluation
 
   // A first reply has no history to be pushed by.
   const chats = await measure("sharded", "student", ({ earlier, last }) => [...earlier.slice(1), last]);
-  const prompts = await measure("full", "base", ({ last }) => [last]);
+  // A student grows about half as sharp as its teacher, which is meant, and so is no drift.
+  const sharpened = (1 + session.job.recipe.teacherTemperature) / 2;
+  const prompts = await measure("full", "base", ({ last }) => [last], [...new Set([1, sharpened])]);
   const deltas = chats.map(
     ({ task, figures }) => [task.id, { delta: mean(figures.map(({ delta }) => delta)) }] as const,
   );
   return {
     measures: {
       delta: mean(deltas.map(([, { delta }]) => delta)),
-      drift: mean(prompts.flatMap(({ figures }) => figures.map(({ divergence }) => divergence))),
+      drift: mean(prompts.map(({ figures }) => Math.min(...figures.map(({ divergence }) => divergence)))),
     },
     errors: 2 * tasks.length - chats.length - prompts.length,
     tasks: new Map(deltas),

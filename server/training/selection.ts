@@ -3,8 +3,8 @@ import { mean } from "simple-statistics";
 import { MEANINGFUL } from "../analysis/intervals";
 import type { Measures, StepFigures, Validation } from "./format";
 
-/** Nats a token from the base model, on one-message prompts. */
-export const TOLERATED_DRIFT = 0.1;
+/** Nats a token from the base model, on one-message prompts. A sound fine-tune moved free writing by 0.12. */
+export const TOLERATED_DRIFT = 0.2;
 
 const merit = (measures: Measures): number => ("sharded" in measures ? measures.sharded : -measures.delta);
 

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Failure } from "../../server/failure";
 import { estimate } from "../../server/training/estimate";
+import { evaluate } from "../../server/training/evaluate";
 import { choicesSchema, jobSchema, PUBLISHED } from "../../server/training/format";
 import { recipeFor } from "../../server/training/presets";
 import { batchAt, isPreservation } from "../../server/training/schedule";
@@ -278,6 +279,23 @@ test.each([
   };
   const verdict = verdictOn(evaluation([80, 30]), evaluation(after), { step: 1, keptSkill: true }, undefined);
   expect(verdict).toMatchObject({ finding, text: expect.stringMatching(text) });
+});
+
+test("a student that is only as sharp as it was taught to be has not drifted", async () => {
+  const trainer = {
+    rollOut: async () => ({ text: "reply", handle: 0 }),
+    distil: async (dialogues) =>
+      dialogues.map((each) =>
+        each.map(({ temperature }) => ({ divergence: Math.abs(temperature - 0.75), delta: 0 })),
+      ),
+    release: async () => null,
+  };
+  const driftAt = async (teacherTemperature) => {
+    const job = { choices, recipe: { ...recipe, teacherTemperature }, graded: false };
+    return (await evaluate({ job, trainer, signal: new AbortController().signal }, [taskWith(2)], {}))
+      .measures.drift;
+  };
+  expect([await driftAt(0.5), await driftAt(1)]).toEqual([0, 0.25]);
 });
 
 test("the default for a 7B model is estimated to fit a 24 GB GPU", () => {
