@@ -71,8 +71,8 @@ function Legend({ desk, heat }: { desk: Desk; heat: Heat }) {
         <p>
           Each reply is scored with and without the replies before it. A token's push is the difference, in
           nats: 2.3 nats is ten times likelier. <b>δ</b> is the mean push on a reply's tokens. <b>w</b> is the
-          weight that a fine-tune would give the reply: 0.5 is usual for this chat, and near 0 means that
-          history wrote it.
+          weight that MAIGO's paper gives the reply in training: 0.5 is usual for this chat, and near 0 means
+          that history wrote it.
         </p>
         <p>
           Scored by {shortModel(heat.model)}.{" "}
@@ -120,7 +120,7 @@ export function HeatFigures({ desk, text, heat }: { desk: Desk; text: string; he
           push δ <b>{signed(delta, 2)}</b>
         </span>
         {weight !== null && (
-          <span title="The weight that a fine-tune would give this reply. 0.5 is usual.">
+          <span title="The weight that MAIGO's paper gives this reply in training. 0.5 is usual.">
             weight w <b>{weight.toFixed(2)}</b>
           </span>
         )}

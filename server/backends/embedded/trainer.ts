@@ -84,7 +84,7 @@ export async function withTrainer<T>(
   }
 }
 
-export async function openTrainer(
+async function openTrainer(
   lora: LoraShape,
   options: ConnectOptions,
 ): Promise<Trainer & Pick<EngineProcess, "ended">> {

@@ -1,7 +1,7 @@
 // The paper's step, on the engine and in TRL, on the same conversations.
 import { sum } from "simple-statistics";
 import { downloadModel } from "../../../server/backends/embedded/download";
-import { openTrainer } from "../../../server/backends/embedded/trainer";
+import { withTrainer } from "../../../server/backends/embedded/trainer";
 import { opening, user } from "../../../server/conversation/messages";
 import { userTurns } from "../../../server/conversation/views";
 import { choicesSchema } from "../../../server/training/format";
@@ -25,16 +25,13 @@ export async function raceSteps({ name, tasks, changes, microBatch, target }, fo
   const numbers = Array.from({ length: STEPS }, (_, index) => index + 1);
 
   const ours = [];
-  const trainer = await openTrainer({ name, rank: recipe.rank, alpha: recipe.alpha, seed: 0 }, {});
-  try {
+  await withTrainer({ name, rank: recipe.rank, alpha: recipe.alpha, seed: 0 }, {}, async (trainer) => {
     const session = { job: { recipe, choices }, trainer, signal: new AbortController().signal };
     for (const step of numbers) {
       const { seconds, tokensPerSecond } = await takeStep(session, tasks, step);
       ours.push({ seconds, tokens: Math.round(seconds * tokensPerSecond) });
     }
-  } finally {
-    trainer.close();
-  }
+  });
 
   const conversations = numbers
     .flatMap((step) => batchAt(step, choices.seed, recipe, tasks))
