@@ -10,5 +10,5 @@ export default async function step(folder: string) {
   const tasks = generateTasks({ family: "forms", count: STEPS * BATCH, seed: 7 });
   const changes = { batch: BATCH, middleTokens: 96, answerTokens: 256 };
   const { name } = parseModel(DEFAULT_MODEL);
-  return [await raceSteps({ name, tasks, changes, microBatch: BATCH, target: 3 }, folder)];
+  return [await raceSteps({ name, tasks, changes, microBatch: 4, target: 3 }, folder)];
 }
