@@ -47,6 +47,12 @@ export interface EngineCalls {
 
 /** Threads that spin for long while they wait make the engine crawl once another program takes a core. */
 const POLITE_THREADS = { GOMP_SPINCOUNT: "10000" };
+/** By default glibc hands each freed activation back to the system, and the next pass faults it in again. */
+const REUSED_MEMORY = {
+  GLIBC_TUNABLES: [`mmap_threshold=${2 ** 25}`, `trim_threshold=${2 ** 28}`, "hugetlb=1"]
+    .map((tunable) => `glibc.malloc.${tunable}`)
+    .join(":"),
+};
 const QUIET_AND_OFFLINE = {
   HF_HUB_OFFLINE: "1",
   TOKENIZERS_PARALLELISM: "false",
@@ -83,7 +89,7 @@ export class EngineProcess {
       ["-m", ...(command ? ["engine.ranks.tether", ...command] : ["engine"])],
       {
         cwd: dirname(engineFolder),
-        env: { ...POLITE_THREADS, ...process.env, ...QUIET_AND_OFFLINE },
+        env: { ...POLITE_THREADS, ...REUSED_MEMORY, ...process.env, ...QUIET_AND_OFFLINE },
         // Ctrl+C would make a launcher kill its ranks before they save a checkpoint.
         detached: this.launched,
         windowsHide: true,
