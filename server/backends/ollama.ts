@@ -1,5 +1,7 @@
 // Ollama's own API. Unlike its /v1, it can be told never to shorten a prompt.
 import { isIPv6 } from "node:net";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { type ChatRequest, Ollama, type Options } from "ollama/browser";
 import { z } from "zod";
 import { Failure } from "../failure";
@@ -47,6 +49,20 @@ const frameSchema = z.object({
   prompt_eval_count: z.number().optional(),
   eval_count: z.number().optional(),
 });
+const faultSchema = z.object({ error: z.string().optional() });
+
+/** Nothing if the line is not JSON. */
+function frameOf(line: string): z.infer<typeof frameSchema> | undefined {
+  let json: unknown;
+  try {
+    json = JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+  const { error } = faultSchema.parse(json);
+  if (error !== undefined) throw new Error(error);
+  return frameSchema.parse(json);
+}
 
 /** Reads an address as Ollama reads OLLAMA_HOST, which often says where to listen rather than where to call. */
 export function ollamaUrl(address: string | undefined): URL {
@@ -208,41 +224,37 @@ async function chat(
 ): Promise<Reply> {
   const { place } = server.endpoint;
   const draft = new Draft(request, place, exchange.advance);
-  // The package skips a line that is not JSON, which would leave a hole in the reply.
-  let unread = 0;
-  const client = server.client(async (input, init) => {
-    const counter = new TransformStream<Uint8Array, Uint8Array>({
-      transform(bytes, stream) {
-        unread += bytes.filter((byte) => byte === 0x0a).length;
-        stream.enqueue(bytes);
-      },
-    });
-    return new Response((await exchange.fetch(input, init)).body?.pipeThrough(counter));
+  const response = await exchange.fetch(`${plainUrl(server.url)}/api/chat`, {
+    method: "POST",
+    body: JSON.stringify(body),
   });
+  // Not through the package, which skips a line that is not JSON and so would leave a hole in the reply.
+  const input = Readable.from(response.body ?? []);
+  const lines = createInterface({ input });
+  // The loop gets any error while it lasts, and a request that is aborted after it must not end the process.
+  for (const source of [input, lines]) source.on("error", () => undefined);
 
   let last = "";
   let repeats = 0;
-  try {
-    for await (const line of await client.chat(body)) {
-      const { message, ...frame } = frameSchema.parse(line);
-      const { content = "", thinking = "", tool_calls: calls } = message ?? {};
-      unread--;
-      draft.add(content, thinking);
-      draft.calls.push(...(calls ?? []).map((call) => call.function));
-      if (frame.done) {
-        if (unread > 0) throw nonsense(place);
-        const end = frame.done_reason ?? "stop";
-        if (end !== "stop" && end !== "length") throw interrupted(place, "the model did not finish");
-        return draft.finish(end, { prompt: frame.prompt_eval_count, reply: frame.eval_count });
-      }
-      const piece = (thinking + content).trim();
-      repeats = piece === last ? repeats + 1 : 1;
-      last = piece;
+  let torn = false;
+  for await (const line of lines) {
+    if (torn) throw nonsense(place);
+    const frame = frameOf(line);
+    torn = !frame;
+    if (!frame) continue;
+    const { content = "", thinking = "", tool_calls: calls } = frame.message ?? {};
+    draft.add(content, thinking);
+    draft.calls.push(...(calls ?? []).map((call) => call.function));
+    if (frame.done) {
+      const end = frame.done_reason ?? "stop";
+      if (end !== "stop" && end !== "length") throw interrupted(place, "the model did not finish");
+      return draft.finish(end, { prompt: frame.prompt_eval_count, reply: frame.eval_count });
     }
-  } catch (error) {
-    if (!(error instanceof Error && error.message.startsWith("Did not receive done"))) throw error;
+    const piece = (thinking + content).trim();
+    repeats = piece === last ? repeats + 1 : 1;
+    last = piece;
   }
-  if (unread > 0 || draft.pieces === 0) throw nonsense(place);
-  if (repeats < REPEAT_GUARD) throw interrupted(place, "the stream ended before the reply did");
+  if (draft.pieces === 0) throw nonsense(place);
+  if (torn || repeats < REPEAT_GUARD) throw interrupted(place, "the stream ended before the reply did");
   return draft.finish("loop", {});
 }

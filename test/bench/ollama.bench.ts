@@ -8,7 +8,7 @@ import { unlost } from "../support/cli";
 import { directClient, flagsOf, inWords, runCommand, SIZE, startWithSlots } from "./direct";
 import { rounded, sized, verdict } from "./timing";
 
-const TASKS = Number(sized("TASKS", 8));
+const TASKS = Number(sized("TASKS", 24));
 const TOKENS = Number(sized("TOKENS", 1000));
 const TARGET = 0.98;
 const CACHE_LINE = /loading cache slot.* prompt=(\d+) used=(\d+)/g;

@@ -103,6 +103,12 @@ describe("a mock Ollama", () => {
     await expect(backend.generate(ask("Hi"))).rejects.toThrow("connection was lost");
   });
 
+  test("a stream that ends within a line is tried again", async () => {
+    const { backend, mock } = await open(stream([piece("a"), piece("b").slice(0, 9)]));
+    await expect(backend.generate(ask("Hi"))).rejects.toThrow("ended before the reply");
+    expect(mock.chats()).toHaveLength(3);
+  });
+
   test("cloud models are marked, and embedding models left out", async () => {
     const remote_host = "https://cloud.example";
     const models = [
