@@ -80,7 +80,7 @@ export function ollamaUrl(address: string | undefined): URL {
 export class Server {
   readonly url: URL;
   readonly endpoint: Endpoint;
-  private readonly host: string;
+  readonly host: string;
 
   constructor(
     access: Access,
@@ -224,7 +224,7 @@ async function chat(
 ): Promise<Reply> {
   const { place } = server.endpoint;
   const draft = new Draft(request, place, exchange.advance);
-  const response = await exchange.fetch(`${plainUrl(server.url)}/api/chat`, {
+  const response = await exchange.fetch(`${server.host}/api/chat`, {
     method: "POST",
     body: JSON.stringify(body),
   });
