@@ -76,8 +76,9 @@ class Scheduler:
         self._waiting: deque[Generation] = deque()
         self._running: list[Generation] = []
 
-    def add(self, generation: Generation) -> None:
-        self._waiting.append(generation)
+    def add(self, generation: Generation, later_turn: bool = False) -> None:
+        """A later turn jumps the queue, or a full cache would drop the turns before it while it waits."""
+        (self._waiting.appendleft if later_turn else self._waiting.append)(generation)
 
     def remove(self, generation: Generation) -> None:
         (self._running if generation in self._running else self._waiting).remove(generation)

@@ -170,7 +170,7 @@ class Service:
             self._grammars.start(schema) if schema and not opening else None,
         )
         self._requests[generation] = Request(request_id, sampling["maxTokens"], stream, keep, opening)
-        self.scheduler.add(generation)
+        self.scheduler.add(generation, later_turn=any(each["role"] == "assistant" for each in messages))
 
     def _cancel(self, request_id: int) -> None:
         for generation, request in list(self._requests.items()):

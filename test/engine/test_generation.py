@@ -8,12 +8,14 @@ from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWa
 
 from engine import Refusal, guessing, scheduler, scoring
 from engine.chat import Chat
+from engine.generation import Generation
 from engine.grammar import Grammar, Grammars
 from engine.model import Model
 from engine.sampling import Sampling, sample
 from engine.scoring import log_probabilities, reply_states
 from tiny import (
     FAMILIES,
+    GREEDY,
     VOCABULARY,
     complete,
     plain,
@@ -102,6 +104,22 @@ def test_a_prompt_is_computed_once_for_all_samples_and_turns(tiny, monkeypatch):
     computed.clear()
     complete(engine, [[*prompt, *reply, 8, 9]], 1)
     assert computed == [reply[-1], 8, 9]
+
+
+def test_a_later_turn_is_served_before_a_queue_can_push_its_conversation_out(tiny, monkeypatch):
+    random, engine, computed, hidden = Random(9), scheduler_for(tiny, 200), [], tiny.hidden
+    prompt = random_tokens(random, 80)
+    reply, *_ = complete(engine, [prompt], 5)
+    monkeypatch.setattr(
+        tiny, "hidden", lambda batch, store: computed.extend(batch.tokens) or hidden(batch, store)
+    )
+    for _ in range(6):
+        engine.add(Generation(random_tokens(random, 90), 5, GREEDY, 0))
+    later = Generation([*prompt, *reply, 8, 9], 1, GREEDY, 0)
+    engine.add(later, later_turn=True)
+    engine.step()
+    assert later.done
+    assert computed[:3] == [reply[-1], 8, 9]
 
 
 @pytest.mark.parametrize("capacity", [110, 150, 400])

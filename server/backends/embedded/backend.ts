@@ -114,7 +114,7 @@ export function asBackend({ engine, facts }: Loaded, digest: string, close: () =
     },
     // The engine admits what its memory allows; this only has to keep it supplied.
     // More would not speed a CPU up, and would delay the first scores.
-    concurrency: (facts.device === "cuda" ? 512 : 64) * (facts.ranks ?? 1),
+    concurrency: (facts.device === "cuda" ? 512 : 128) * (facts.ranks ?? 1),
     generate: ({ messages, sampling, seed, tools, schema }, callOptions) =>
       engine.call("generate", { messages, sampling, seed, tools, schema }, callOptions),
     score: (exchanges, callOptions) => engine.call("score", { exchanges }, callOptions),
