@@ -20,6 +20,8 @@ IMPLEMENTATION = "unlost"
 QUERIES_PER_SPAN = 256
 # Gathering a key and its value costs as much as attending to them from so many rows.
 GATHER_COST = 12
+# A CPU compiles its products anew for each shape, and its softmax is slow on a part of a vector.
+WIDTH_STEP = 32
 
 # Takes a layer's new keys and values, and returns the tensors that slots index.
 Store = Callable[[int, Tensor, Tensor], tuple[Tensor, Tensor]]
@@ -32,6 +34,10 @@ class Span:
     row: int
     count: int
     slots: Sequence[int]
+
+    @property
+    def width(self) -> int:
+        return len(self.slots) + -len(self.slots) % WIDTH_STEP
 
 
 @dataclass
@@ -65,7 +71,7 @@ class Group:
     def __init__(self, spans: list[Span], heads: Heads, device: torch.device) -> None:
         self.size = len(spans)
         self.height = max(span.count for span in spans)
-        self.width = max(len(span.slots) for span in spans)
+        self.width = max(span.width for span in spans)
         slots = np.empty((self.size, self.width), np.int64)
         for line, span in zip(slots, spans, strict=True):
             line[: len(span.slots)] = span.slots
@@ -74,12 +80,17 @@ class Group:
             ..., None
         ]
         steps = np.minimum(np.arange(self.height), counts - 1)
+        # Query heads that share a key head are folded into the query axis, so keys are never repeated.
         # Both index a tensor's heads, so that one gather also puts the heads ahead of the tokens.
         self.keys = _each_head(slots, heads.keys, device)
         self.queries = _each_head(starts + steps, heads.queries, device)
         self._fold = heads.queries // heads.keys
         self._positions = torch.from_numpy(lengths - counts + steps).to(device)
         self._masks: dict[int | None, Tensor] = {}
+
+    def gather(self, states: Tensor) -> Tensor:
+        """Keys or values, as one matrix for each head of each span."""
+        return states.index_select(0, self.keys).view(-1, self.width, states.shape[1])
 
     def mask(self, window: int | None, dtype: torch.dtype) -> Tensor:
         if window not in self._masks:
@@ -90,6 +101,13 @@ class Group:
         return self._masks[window]
 
 
+class Arrangement(NamedTuple):
+    groups: list[Group]
+    # The indexes that take the queries to their groups, and the outputs back to the batch's order.
+    queries: Tensor
+    order: Tensor
+
+
 class Layout:
     """What every layer needs to know about one batch."""
 
@@ -98,10 +116,9 @@ class Layout:
         self._rows = len(batch.tokens)
         self._device = device
         self._spans = list(_like_sized(batch.spans, keys_per_group))
-        self._arrangements: dict[Heads, tuple[list[Group], Tensor]] = {}
+        self._arrangements: dict[Heads, Arrangement] = {}
 
-    def arranged(self, heads: Heads) -> tuple[list[Group], Tensor]:
-        """The groups, and the index that puts their outputs back in the batch's order."""
+    def arranged(self, heads: Heads) -> Arrangement:
         if heads not in self._arrangements:
             groups = [Group(spans, heads, self._device) for spans in self._spans]
             order = np.empty((self._rows, heads.queries), np.int64)
@@ -111,7 +128,10 @@ class Layout:
                     places = np.arange(span.count)[:, None] + np.arange(heads.queries) * group.height
                     order[span.row : span.row + span.count] = padded + places
                     padded += group.height * heads.queries
-            self._arrangements[heads] = groups, torch.from_numpy(order.ravel()).to(self._device)
+            queries = torch.cat([group.queries for group in groups])
+            self._arrangements[heads] = Arrangement(
+                groups, queries, torch.from_numpy(order.ravel()).to(self._device)
+            )
         return self._arrangements[heads]
 
 
@@ -120,14 +140,35 @@ def _like_sized(spans: list[Span], keys_per_group: int) -> Iterator[list[Span]]:
     group: list[Span] = []
     height = width = needed = 0
     for span in sorted(spans, key=lambda span: (span.count.bit_length() // 2, len(span.slots))):
-        own = (span.count + GATHER_COST) * len(span.slots)
-        height, width, needed = max(height, span.count), max(width, len(span.slots)), needed + own
+        own = (span.count + GATHER_COST) * span.width
+        height, width, needed = max(height, span.count), max(width, span.width), needed + own
         keys = (len(group) + 1) * width
         if group and (keys > keys_per_group or keys * (height + GATHER_COST) - needed > 2 * keys_per_group):
             yield group
-            group, height, width, needed = [], span.count, len(span.slots), own
+            group, height, width, needed = [], span.count, span.width, own
         group.append(span)
     yield group
+
+
+def _by_products(
+    group: Group, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor, softcap: float | None
+) -> Tensor:
+    # The values are gathered once the keys are freed, into memory that the CPU still has in its cache.
+    gathered = group.gather(keys)
+    scores = torch.bmm(queries.view(len(gathered), -1, queries.shape[1]), gathered.mT)
+    del gathered
+    if softcap is not None:
+        scores = torch.tanh(scores / softcap) * softcap
+    chances = scores.view(group.size, -1, *mask.shape[2:]).add_(mask).softmax(-1).view_as(scores)
+    return torch.bmm(chances, group.gather(values)).flatten(0, 1)
+
+
+def _by_kernel(
+    group: Group, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor, scale: float
+) -> Tensor:
+    q = queries.view(group.size, -1, mask.shape[2], queries.shape[1])
+    k, v = (group.gather(states).view(*q.shape[:2], group.width, -1) for states in (keys, values))
+    return nn.functional.scaled_dot_product_attention(q, k, v, mask, scale=scale).flatten(0, 2)
 
 
 def attend(
@@ -152,32 +193,24 @@ def attend(
     if layout.store:
         keys, values = layout.store(id(module), keys, values)
     heads = Heads(queries.shape[1], keys.shape[1])
-    groups, order = layout.arranged(heads)
+    groups, to_groups, order = layout.arranged(heads)
     scale = scaling or keys.shape[2] ** -0.5
     queries, keys, values = (states.flatten(0, 1) for states in (queries, keys, values))
     # On a CPU, two bfloat16 products take half the time of the fused kernel. They round the scores,
     # which a bias on the keys can make too large for that.
     unbiased = getattr(getattr(module, "k_proj", None), "bias", True) is None
     by_products = softcap is not None or (query.is_cpu and query.dtype == torch.bfloat16 and unbiased)
+    queries = queries.index_select(0, to_groups)
     if by_products:
-        queries = queries * scale
+        queries.mul_(scale)
 
     outputs = []
-    for group in groups:
-        # Query heads that share a key head are folded into the query axis, so keys are never repeated.
-        q, k, v = (
-            states.index_select(0, index).unflatten(0, (group.size, heads.keys, -1))
-            for states, index in ((queries, group.queries), (keys, group.keys), (values, group.keys))
-        )
-        mask = group.mask(sliding_window, q.dtype)
+    for group, own in zip(groups, queries.split([len(group.queries) for group in groups]), strict=True):
+        mask = group.mask(sliding_window, own.dtype)
         if by_products:
-            scores = q @ k.transpose(2, 3)
-            if softcap is not None:
-                scores = torch.tanh(scores / softcap) * softcap
-            mixed = scores.add_(mask).softmax(-1) @ v
+            outputs.append(_by_products(group, own, keys, values, mask, softcap))
         else:
-            mixed = nn.functional.scaled_dot_product_attention(q, k, v, mask, scale=scale)
-        outputs.append(mixed.flatten(0, 2))
+            outputs.append(_by_kernel(group, own, keys, values, mask, scale))
     return torch.cat(outputs).index_select(0, order).unflatten(0, (1, -1, heads.queries)), None
 
 

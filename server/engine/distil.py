@@ -102,7 +102,7 @@ def _compare(model: Model, lesson: Lesson, taught: Tensor, learnt: Tensor) -> tu
     gradients: list[Tensor] = []
     for rows in chunks(model, length):
         states = learnt[rows].detach().requires_grad_(lesson.share > 0)
-        teacher, student = model.logits(taught[rows]).log_softmax(-1), model.logits(states).log_softmax(-1)
+        teacher, student = model.log_probabilities(taught[rows]), model.log_probabilities(states)
         target = teacher if lesson.temperature == 1 else (teacher / lesson.temperature).log_softmax(-1)
         loss = divergence(target, student, lesson.beta).sum()
         if lesson.share:

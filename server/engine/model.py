@@ -52,13 +52,15 @@ class Model:
     def logits(self, hidden: Tensor) -> Tensor:
         """Apart from `hidden`, so that callers pay for the vocabulary only at the rows that they need."""
         logits: Tensor = self.network.get_output_embeddings()(hidden)
-        logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
         scale = (getattr(self.config, "logit_scale", None) or 1) / getattr(self.config, "logits_scaling", 1)
         if scale != 1:
             logits = logits * scale
         if cap := getattr(self.config, "final_logit_softcapping", None):
             logits = torch.tanh(logits / cap) * cap
         return logits
+
+    def log_probabilities(self, hidden: Tensor) -> Tensor:
+        return self.logits(hidden).log_softmax(-1, dtype=torch.promote_types(self.dtype, torch.float32))
 
     def _check_memory(self, folder: str) -> float:
         """Returns the share of free memory that the weights will take."""

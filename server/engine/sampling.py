@@ -23,7 +23,7 @@ def sample(
     if sampling.temperature == 0:
         return logits.argmax(-1).tolist()
     values, tokens = logits.topk(min(sampling.top_k or logits.shape[1], logits.shape[1]))
-    chances = (values / sampling.temperature).softmax(-1)
+    chances = (values.float() / sampling.temperature).softmax(-1)
     chances = chances * (chances.cumsum(-1) - chances < sampling.top_p)
     cumulative = chances.cumsum(-1)
     targets = torch.tensor(uniforms).to(cumulative)[:, None] * cumulative[:, -1:]

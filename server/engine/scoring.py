@@ -43,7 +43,7 @@ def log_probabilities(model: Model, states: Tensor, tokens: list[int]) -> Tensor
     targets = torch.tensor(tokens, device=states.device)[:, None]
     return torch.cat(
         [
-            model.logits(states[rows]).log_softmax(-1).gather(1, targets[rows])
+            model.log_probabilities(states[rows]).gather(1, targets[rows])
             for rows in chunks(model, len(tokens))
         ]
     )[:, 0]

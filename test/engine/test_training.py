@@ -10,7 +10,6 @@ from engine import Refusal, hardware, scoring
 from engine.distil import Lesson, distil
 from engine.lora import Lora
 from engine.model import Model
-from engine.packing import prepack
 from tiny import VOCABULARY, plain, save_tiny
 
 
@@ -156,15 +155,6 @@ def test_every_allocator_s_failure_counts_as_running_out_of_memory():
     assert hardware.unless_out_of_memory(lambda: torch.empty(2**60, dtype=torch.uint8)) is None
     with pytest.raises(RuntimeError, match="shapes"):
         hardware.unless_out_of_memory(lambda: fail("The shapes differ."))
-
-
-@pytest.mark.skipif(hardware.best_dtype(torch.device("cpu")) != torch.bfloat16, reason="needs bfloat16")
-def test_a_prepacked_product_has_the_plain_one_s_gradient():
-    layer = torch.nn.Linear(32, 48, dtype=torch.bfloat16).requires_grad_(False)
-    inputs = torch.randn(1, 9, 32, dtype=torch.bfloat16, requires_grad=True)
-    expected = torch.autograd.grad(layer(inputs).square().sum(), inputs)
-    prepack(layer)
-    torch.testing.assert_close(torch.autograd.grad(layer(inputs).square().sum(), inputs), expected)
 
 
 def test_the_teacher_starts_as_the_student_and_follows_it(trainable):

@@ -53,6 +53,8 @@ const REUSED_MEMORY = {
     .map((tunable) => `glibc.malloc.${tunable}`)
     .join(":"),
 };
+/** oneDNN and its wrapper each keep the products of 1,024 shapes, in 0.7 GB. Few shapes outlast their pass. */
+const FEW_SHAPES = { ONEDNN_PRIMITIVE_CACHE_CAPACITY: "128", LRU_CACHE_CAPACITY: "128" };
 const QUIET_AND_OFFLINE = {
   HF_HUB_OFFLINE: "1",
   TOKENIZERS_PARALLELISM: "false",
@@ -89,7 +91,7 @@ export class EngineProcess {
       ["-m", ...(command ? ["engine.ranks.tether", ...command] : ["engine"])],
       {
         cwd: dirname(engineFolder),
-        env: { ...POLITE_THREADS, ...REUSED_MEMORY, ...process.env, ...QUIET_AND_OFFLINE },
+        env: { ...POLITE_THREADS, ...REUSED_MEMORY, ...FEW_SHAPES, ...process.env, ...QUIET_AND_OFFLINE },
         // Ctrl+C would make a launcher kill its ranks before they save a checkpoint.
         detached: this.launched,
         windowsHide: true,
