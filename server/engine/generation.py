@@ -8,7 +8,7 @@ from torch import Tensor
 
 from .cache import ROOT
 from .grammar import Grammar
-from .guessing import as_text, guess
+from .guessing import Guesser, as_text
 from .sampling import Sampling
 
 
@@ -44,9 +44,9 @@ class Generation:
     def last_slot(self) -> int:
         return self.slots[-1] if self.slots else ROOT
 
-    def guesses(self, most: int, least_chance: float) -> list[int]:
+    def guesses(self, guesser: Guesser, most: int, least_chance: float) -> list[int]:
         most = min(most, self._longest - len(self.tokens) - 1)
-        guesses = guess(self._text, least_chance)[:most]
+        guesses = guesser.guess(self._text, least_chance)[:most]
         return self._grammar.vet(guesses)[:most] if self._grammar else guesses
 
     def forbidden(self, guesses: list[int]) -> Sequence[Tensor | None]:
@@ -59,8 +59,11 @@ class Generation:
         self._uniforms += (self._random.random() for _ in range(written + count - len(self._uniforms)))
         return self._uniforms[written : written + count]
 
-    def accept(self, sampled: list[int], guesses: list[int], end_ids: frozenset[int]) -> None:
+    def accept(
+        self, sampled: list[int], guesses: list[int], end_ids: frozenset[int], guesser: Guesser
+    ) -> None:
         """Each sampled token after the first assumed the guesses before it, and counts only if they held."""
+        before = self._text
         for token, guessed in zip(sampled, [*guesses, None], strict=True):
             self.tokens.append(token)
             self._text += chr(token)
@@ -68,4 +71,5 @@ class Generation:
                 self._grammar.advance(token)
             self.ended = token in end_ids
             if self.ended or token != guessed:
-                return
+                break
+        guesser.learn(before, self.tokens[len(before) :])

@@ -10,6 +10,7 @@ from . import Refusal, hardware
 from .attention import Batch
 from .cache import PrefixCache
 from .generation import Generation
+from .guessing import Guesser
 from .model import Model
 from .sampling import Sampling, sample
 from .scoring import chunks
@@ -17,8 +18,8 @@ from .scoring import chunks
 # Slots kept free for each running sequence, so that few of them have to give way later.
 HEADROOM = 32
 # What a pass costs besides its rows, counted in rows: reading the weights, and reading a sequence's keys.
-WEIGHTS_COST = {"cpu": 24, "mps": 24, "cuda": 256}
-KEY_COST = 1 / 300
+WEIGHTS_COST = {"cpu": 16, "mps": 16, "cuda": 256}
+KEY_COST = 1 / 400
 
 
 @dataclass
@@ -33,8 +34,11 @@ class Due:
 class Step:
     """The batch of one forward pass. Tokens that several sequences share are computed once."""
 
-    def __init__(self, cache: PrefixCache, prefill_budget: int, spare_slots: int, shared_cost: float) -> None:
+    def __init__(
+        self, cache: PrefixCache, guesser: Guesser, prefill_budget: int, spare_slots: int, shared_cost: float
+    ) -> None:
         self._cache = cache
+        self._guesser = guesser
         self._spare_slots = spare_slots
         self._shared_cost = shared_cost
         self._row_of: dict[int, int] = {}
@@ -51,7 +55,7 @@ class Step:
         # A wrong guess wastes a row, and a right one saves the sequence a pass.
         break_even = 1 / (1 + self._shared_cost + KEY_COST * start)
         room = min(self._spare_slots, self._cache.available - 1)  # Newcomers have taken slots too.
-        guesses = generation.guesses(room, break_even) if generation.unread == 1 else []
+        guesses = generation.guesses(self._guesser, room, break_even) if generation.unread == 1 else []
         self._spare_slots -= len(guesses)
         for token in tokens + guesses:
             generation.slots.append(self._cache.take(generation.last_slot, token))
@@ -71,6 +75,7 @@ class Scheduler:
         self._model = model
         self._cache = cache
         self._end_ids = end_ids
+        self._guesser = Guesser()
         self._prefill_budget = 512 if model.device.type == "cpu" else 8192
         self._at_first = cache.capacity, self._prefill_budget
         self._waiting: deque[Generation] = deque()
@@ -88,6 +93,7 @@ class Scheduler:
         """Forgets every sequence and frees every key, after a fault or around a change of weights."""
         self._waiting.clear()
         self._running.clear()
+        self._guesser = Guesser()  # What it knows shapes the batches, and a resumed job starts without it.
         self._cache.clear()
 
     @torch.inference_mode()
@@ -102,7 +108,7 @@ class Scheduler:
         advanced = [due for alike in step.due.values() for due in alike]
         for due in advanced:
             generation = due.generation
-            generation.accept(list(islice(tokens, len(due.rows))), due.guesses, self._end_ids)
+            generation.accept(list(islice(tokens, len(due.rows))), due.guesses, self._end_ids, self._guesser)
             self._release(generation, keep=len(generation.tokens) - 1)
             if generation.done:
                 self.remove(generation)
@@ -111,7 +117,8 @@ class Scheduler:
     def _plan(self) -> Step:
         self._make_room()
         shared_cost = WEIGHTS_COST[self._model.device.type] / max(len(self._running), 1)
-        step = Step(self._cache, self._prefill_budget, self._cache.available - self._owed(), shared_cost)
+        spare_slots = self._cache.available - self._owed()
+        step = Step(self._cache, self._guesser, self._prefill_budget, spare_slots, shared_cost)
         for generation in self._running:
             step.feed(generation)
         while self._waiting and step.budget > 0 and self._admit(self._waiting[0]):
