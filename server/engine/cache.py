@@ -9,7 +9,7 @@ from collections.abc import Reversible
 import torch
 from torch import Tensor
 
-from .attention import Store
+from .batch import Store
 
 ROOT = -1
 

@@ -8,7 +8,9 @@ from torch import Tensor
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from . import Refusal, hardware
-from .attention import IMPLEMENTATION, Batch, Layout, Store
+from .attention import IMPLEMENTATION
+from .batch import Batch, Store
+from .layout import Layout
 from .packing import prepack
 
 ELSEWHERE = "Serve this model through Ollama or vLLM instead."

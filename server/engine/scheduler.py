@@ -7,7 +7,7 @@ from itertools import islice
 import torch
 
 from . import Refusal, hardware
-from .attention import Batch
+from .batch import Batch
 from .cache import PrefixCache
 from .generation import Generation
 from .guessing import Guesser

@@ -7,7 +7,7 @@ from operator import eq
 import torch
 from torch import Tensor
 
-from .attention import Batch
+from .batch import Batch
 from .cache import ROOT
 from .model import Model
 

@@ -10,6 +10,7 @@ from engine import Refusal, guessing, scheduler, scoring
 from engine.chat import Chat
 from engine.generation import Generation
 from engine.grammar import Grammar, Grammars
+from engine.layout import Group
 from engine.model import Model
 from engine.sampling import Sampling, sample
 from engine.scoring import log_probabilities, reply_states
@@ -73,6 +74,19 @@ def test_tiny_models_match_transformers_over_several_turns(family, tmp_path, sam
         prompts = [
             p + r + random_tokens(random, random.randint(1, 9)) for p, r in zip(prompts, replies, strict=True)
         ]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_long_prefixes_that_are_read_once_match_transformers(family, tmp_path, sampled_from, monkeypatch):
+    folder, random, shared, common = save_tiny(family, tmp_path), Random(10), set(), Group.common
+    monkeypatch.setattr(
+        Group, "common", lambda group, states: shared.add(group.shared) or common(group, states)
+    )
+    model, prefixes = Model(folder, torch.float32), [random_tokens(random, length) for length in (290, 330)]
+    prompts = [prefix + random_tokens(random, length) for prefix in prefixes for length in (0, 0, 1, 3, 40)]
+    replies = complete(scheduler_for(model), prompts, 4)
+    assert shared == {288, 320}
+    assert_like_transformers(model, plain(folder), prompts, replies, sampled_from)
 
 
 def test_smollm_matches_transformers_over_several_turns(sampled_from):
