@@ -39,20 +39,18 @@ def attend(
     # which a bias on the keys can make too large for that.
     rounds = query.dtype == torch.bfloat16
     biased = getattr(getattr(module, "k_proj", None), "bias", True) is not None
-    products_will_do = softcap is not None or (query.is_cpu and not (rounds and biased))
+    exact_enough = not (rounds and biased)
 
-    groups, to_groups, order = layout.arranged(heads, may_share=products_will_do)
+    groups, to_groups, order = layout.arranged(heads, may_share=query.is_cpu and exact_enough)
     queries, keys, values = (states.flatten(0, 1) for states in (queries, keys, values))
     queries = queries.index_select(0, to_groups)
-    if products_will_do:
-        queries, scale = queries.mul_(scale), 1
-
+    by_products = softcap is not None or (query.is_cpu and rounds and exact_enough)
     outputs = []
     for group, rows in zip(groups, queries.split([len(group.queries) for group in groups]), strict=True):
         folded = rows.view(group.size, heads.keys, -1, rows.shape[1])
         mask = group.mask(sliding_window, rows.dtype)
-        if products_will_do and (rounds or group.shared or softcap is not None):
-            mixed = _mix(group, _chances(group, folded, keys, mask, softcap), values)
+        if by_products or group.shared:
+            mixed = _mix(group, _chances(group, folded * scale, keys, mask, softcap), values)
         else:
             k, v = (group.own(states).unflatten(0, folded.shape[:2]) for states in (keys, values))
             mixed = nn.functional.scaled_dot_product_attention(folded, k, v, mask, scale=scale)

@@ -56,7 +56,7 @@ def _common(one: Span, other: Span) -> int:
 
 
 def _families(spans: list[Span]) -> Iterator[list[Span]]:
-    """Spans that have at least half of their keys in common."""
+    """A span joins those before it if they have half of its keys."""
     family: list[Span] = []
     for span in sorted(spans, key=lambda span: list(span.slots)):
         if family and _common(family[0], span) < max(SHORTEST_SHARED, len(span.slots) // 2):

@@ -11,8 +11,9 @@ MOST_GUESSES = 12
 # The length of a match counts as much as so many trials at a place.
 PRIOR_TRIALS = 2
 MOST_PLACES = 100_000
+LONG_MATCH = 4
 
-# The last two tokens, and whether the match is more than a few tokens long.
+# The last two tokens, and whether the match is long.
 Place = tuple[str, bool]
 
 
@@ -56,6 +57,6 @@ def _copy(text: str) -> Iterator[tuple[int, int, Place]]:
         if found >= 0:
             tail = text[-2:]
             for length, token in enumerate(text[found + match : found + match + MOST_GUESSES], match):
-                yield ord(token), length, (tail, length >= 4)
+                yield ord(token), length, (tail, length >= LONG_MATCH)
                 tail = tail[-1] + token
             return

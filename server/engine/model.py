@@ -21,6 +21,7 @@ class Model:
         self.device = hardware.best_device()
         self.config = AutoConfig.from_pretrained(folder, trust_remote_code=False).get_text_config()
         self.dtype = dtype or hardware.best_dtype(self.device, self.config.dtype == torch.float32)
+        self._exact = torch.promote_types(self.dtype, torch.float32)
         fits_twice = self._check_memory(folder) < 0.4
         self.network: Any = AutoModelForCausalLM.from_pretrained(
             folder,
@@ -56,13 +57,13 @@ class Model:
         logits: Tensor = self.network.get_output_embeddings()(hidden)
         scale = (getattr(self.config, "logit_scale", None) or 1) / getattr(self.config, "logits_scaling", 1)
         if scale != 1:
-            logits = logits * scale
+            logits = logits.to(self._exact) * scale
         if cap := getattr(self.config, "final_logit_softcapping", None):
-            logits = torch.tanh(logits / cap) * cap
+            logits = torch.tanh(logits.to(self._exact) / cap) * cap
         return logits
 
     def log_probabilities(self, hidden: Tensor) -> Tensor:
-        return self.logits(hidden).log_softmax(-1, dtype=torch.promote_types(self.dtype, torch.float32))
+        return self.logits(hidden).log_softmax(-1, dtype=self._exact)
 
     def _check_memory(self, folder: str) -> float:
         """Returns the share of free memory that the weights will take."""

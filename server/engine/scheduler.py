@@ -18,7 +18,7 @@ from .scoring import chunks
 # Slots kept free for each running sequence, so that few of them have to give way later.
 HEADROOM = 32
 # What a pass costs besides its rows, counted in rows: reading the weights, and reading a sequence's keys.
-WEIGHTS_COST = {"cpu": 16, "mps": 16, "cuda": 256}
+WEIGHTS_COST = {"cpu": 16, "mps": 24, "cuda": 256}
 KEY_COST = 1 / 400
 
 

@@ -56,7 +56,7 @@ def plain(folder, dtype=torch.float32):
 @torch.no_grad()
 def plain_log_probabilities(reference, prompt, reply):
     """One row for each token of the reply, over the whole vocabulary."""
-    return reference(torch.tensor([prompt + reply])).logits[0, len(prompt) - 1 : -1].log_softmax(-1)
+    return reference(torch.tensor([prompt + reply])).logits[0, len(prompt) - 1 : -1].float().log_softmax(-1)
 
 
 def scheduler_for(model, capacity=4096, end_ids=()):
